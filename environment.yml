@@ -1,0 +1,43 @@
+# `make env` builds ./.venv from this file. pyproject.toml lists the same packages for pip.
+name: unbraid
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - hatchling
+  - editables
+  - pytorch=2.13
+  - transformers=5.17
+  - safetensors
+  - spacy=3.8
+  - spacy-model-en_core_web_sm=3.8
+  - numpy
+  - scipy
+  - pandas
+  - pyarrow
+  - openpyxl
+  - scikit-learn
+  - umap-learn
+  - matplotlib-base
+  - seaborn
+  - pydantic
+  - pyyaml
+  - filelock
+  - platformdirs
+  - pooch
+  - psutil
+  - conllu
+  - sacrebleu
+  - tqdm
+  - typer
+  - jupyterlab
+  - ipykernel
+  - jupytext
+  - papermill=2.7
+  - pytest
+  - hypothesis
+  - ruff
+  - mypy
+  - types-pyyaml

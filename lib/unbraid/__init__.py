@@ -1,0 +1,31 @@
+"""Unbraid pulls structure and meaning apart in text representations."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from unbraid.runtime.errors import InputError, UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.definitions.labeller import label_roles
+    from unbraid.metrics import score
+    from unbraid.pipeline.loading import load
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "UnbraidError", "label_roles", "load", "score"]
+
+# Imported on first use, so that `import unbraid` does not wait for torch or spaCy.
+_HOMES = {
+    "label_roles": "unbraid.definitions.labeller",
+    "load": "unbraid.pipeline.loading",
+    "score": "unbraid.metrics",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'unbraid' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

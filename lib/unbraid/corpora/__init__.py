@@ -1,0 +1,1 @@
+"""Readers of corpora and users' files, and splits."""

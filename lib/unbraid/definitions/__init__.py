@@ -1,0 +1,1 @@
+"""Definitions: their roles, their generative factors and the VAEs trained on them."""

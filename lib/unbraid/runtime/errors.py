@@ -1,0 +1,23 @@
+"""Errors whose message is written for the user: the command line shows them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UnbraidError(Exception):
+    """Something failed for a reason that the message explains."""
+
+
+class InputError(UnbraidError, ValueError):
+    """A file, setting or argument is wrong. The message names the file, line and cause."""
+
+
+class StorageError(UnbraidError):
+    """Something could not be written or read back."""
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the valid name nearest to `name`, or all of them if none is near."""
+    names = list(valid)
+    nearest = get_close_matches(name, names, n=1, cutoff=0.5)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
