@@ -1,0 +1,155 @@
+"""The table of scores, with their intervals and floors."""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import t as student
+from threadpoolctl import ThreadpoolController
+
+from unbraid.metrics.explicitness import explicitness
+from unbraid.metrics.fixed_factor import z_diff, z_min_var
+from unbraid.metrics.forest import grow_forest, importance_scores
+from unbraid.metrics.information import information_scores
+from unbraid.metrics.protocol import Protocol
+from unbraid.metrics.sample import Sample, prepare
+from unbraid.runtime.errors import InputError
+
+METRICS = (
+    "z_diff",
+    "z_min_var_accuracy",
+    "z_min_var_error",
+    "mig",
+    "modularity",
+    "explicitness",
+    "disentanglement",
+    "completeness",
+    "informativeness_accuracy",
+    "informativeness_error",
+)
+_HELD_OUT = ("z_diff", "z_min_var_accuracy", "explicitness", "informativeness_accuracy")
+_MAX_THREADS = 8
+
+# By metric: its value and its standard error.
+Estimates = dict[str, tuple[float, float]]
+
+
+def score(
+    codes: Any, factors: Any, seed: int = 0, *, protocol: Protocol | None = None
+) -> pd.DataFrame:
+    """Score how well `codes` (n, d) separate `factors` (n, k), matched row by row.
+
+    Factors are labels of any kind, with None or NaN where one is missing. The result has a row per
+    metric and the columns `value`, `low` and `high` (a 95% interval) and `floor` (the value with
+    the factors shuffled). `attrs["factors"]` names the factors that were scored, and
+    `attrs["notes"]` says what was merged or dropped.
+    """
+    protocol = protocol or Protocol()
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    splitting, halving, shuffling, probing, growing = np.random.default_rng(seed).spawn(5)
+    sample, names, notes = prepare(codes, factors, protocol, splitting)
+    everything = np.ones((1, len(sample.codes)), dtype=bool)
+    subsets = np.vstack([everything, *(sample.half(halving) for _ in range(protocol.resamples))])
+    shuffles = max(protocol.shuffles, protocol.forest_shuffles)
+    runs = [(sample, subsets), *((sample.shuffled(shuffling), everything) for _ in range(shuffles))]
+
+    # Whole tasks share the cores, each with its own generator and one BLAS thread, so that the
+    # result does not depend on how many cores there are.
+    libraries = ThreadpoolController()
+    threads = min([_MAX_THREADS, *(library["num_threads"] for library in libraries.info())])
+    pool = ThreadPoolExecutor(threads)
+    with warnings.catch_warnings(action="ignore"), libraries.limit(limits=1):
+        try:
+            forests = [
+                _start_forests(pool, *run, protocol, growing)
+                for run in runs[: 1 + protocol.forest_shuffles]
+            ]
+            probes = [
+                _start_probes(pool, *run, protocol, probing)
+                for run in runs[: 1 + protocol.shuffles]
+            ]
+            results = [[finish() for finish in family] for family in (forests, probes)]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    rows = {}
+    for real, *shuffled in results:
+        for metric, (value, error) in real.items():
+            margin = student.ppf(0.975, protocol.resamples - 1) * error
+            if metric in _HELD_OUT:
+                # The rule of three: no mistakes on m sentences leaves room for a rate of 3/m.
+                margin = max(margin, 3 / sample.test.sum())
+            floor = np.mean([estimates[metric][0] for estimates in shuffled])
+            rows[metric] = np.clip([value, value - margin, value + margin, floor], 0, 1)
+    for name in ("z_min_var", "informativeness"):
+        rows[f"{name}_error"] = 1 - rows[f"{name}_accuracy"][[0, 2, 1, 3]]
+    table = pd.DataFrame(
+        [rows[metric] for metric in METRICS],
+        index=pd.Index(METRICS, name="metric"),
+        columns=["value", "low", "high", "floor"],
+    )
+    table.attrs.update(factors=names, notes=notes)
+    return table
+
+
+def _start_probes(
+    pool: Executor,
+    sample: Sample,
+    subsets: np.ndarray,
+    protocol: Protocol,
+    rng: np.random.Generator,
+) -> Callable[[], Estimates]:
+    """Queue the scores that need no forest. The function returned waits for them."""
+    differences = pool.submit(z_diff, sample, subsets, protocol, *rng.spawn(1))
+    variances = pool.submit(z_min_var, sample, subsets, protocol, *rng.spawn(1))
+    information = pool.submit(information_scores, sample, subsets, protocol.bins)
+    aucs = [pool.submit(explicitness, sample, factor, subsets) for factor in sample.labels.T]
+    return lambda: {
+        "z_diff": _estimate(differences.result()),
+        "z_min_var_accuracy": _estimate(variances.result()),
+        "mig": _estimate(information.result()[0]),
+        "modularity": _estimate(information.result()[1]),
+        "explicitness": _estimate(np.nanmean([auc.result() for auc in aucs], axis=0)),
+    }
+
+
+def _start_forests(
+    pool: Executor,
+    sample: Sample,
+    subsets: np.ndarray,
+    protocol: Protocol,
+    rng: np.random.Generator,
+) -> Callable[[], Estimates]:
+    """Queue a forest for each factor. The function returned waits for their scores."""
+    jobs = [
+        pool.submit(grow_forest, sample, factor, subsets, protocol.trees, *rng.spawn(1))
+        for factor in sample.labels.T
+    ]
+
+    def finish() -> Estimates:
+        forests = [job.result() for job in jobs]
+        scores, tree_variance = importance_scores(forests)
+        accuracy = np.nanmean([forest.accuracy for forest in forests], axis=0)
+        return {
+            "disentanglement": _estimate(scores[0], tree_variance[0]),
+            "completeness": _estimate(scores[1], tree_variance[1]),
+            "informativeness_accuracy": _estimate(accuracy),
+        }
+
+    return finish
+
+
+def _estimate(scores: np.ndarray, extra_variance: float = 0.0) -> tuple[float, float]:
+    """The value and standard error, from a score on all the sentences and then on random halves.
+
+    Halves drawn without replacement vary about as much as fresh samples of the full size would.
+    Only their spread is used: their mean has the larger bias of a smaller sample.
+    """
+    halves = scores[1:][~np.isnan(scores[1:])]
+    variance = halves.var(ddof=1) if len(halves) > 1 else 1.0
+    return float(scores[0]), float(np.sqrt(variance + extra_variance))
