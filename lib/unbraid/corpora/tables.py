@@ -1,0 +1,144 @@
+"""Stream the rows of a delimited text file or an xlsx sheet. Every cell stays text."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from unbraid.corpora.delimited import Row, guess_delimiter, named_delimiter, split_rows
+from unbraid.corpora.limits import LIMITS, Limits
+from unbraid.corpora.numbers import is_number
+from unbraid.corpora.opening import FilePath, decode_lines, is_workbook, open_bytes
+from unbraid.corpora.workbooks import sheet_rows
+from unbraid.runtime.errors import InputError
+
+__all__ = ["Row", "Table", "open_table", "split_title", "table_in"]
+
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1_000_000
+_MOST_TITLE_ROWS = 20
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows that hold anything, to be read once. They may differ in length.
+
+    `delimiter` is "" for a file of one column, " " for runs of spaces and None for a workbook.
+    """
+
+    rows: Iterator[Row]
+    delimiter: str | None
+
+
+@contextmanager
+def open_table(
+    path: FilePath,
+    *,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    member: str | None = None,
+    notes: list[str] | None = None,
+    limits: Limits = LIMITS,
+) -> Iterator[Table]:
+    """Open a table in any packing and encoding. Decisions taken are appended to `notes`."""
+    with open_bytes(path, member=member, limits=limits) as stream:
+        yield table_in(
+            stream,
+            path,
+            delimiter=delimiter,
+            encoding=encoding,
+            sheet=sheet,
+            notes=notes,
+            limits=limits,
+        )
+
+
+def table_in(
+    stream: io.BufferedReader,
+    path: FilePath,
+    *,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    spaces: bool = False,
+    decimal_comma: bool = False,
+    notes: list[str] | None = None,
+    limits: Limits = LIMITS,
+) -> Table:
+    """The table in a stream from `open_bytes`, for a reader that has peeked at its format.
+
+    `spaces` and `decimal_comma` are hints for `guess_delimiter`.
+    """
+    notes = [] if notes is None else notes
+    if is_workbook(stream):
+        return Table(_filled(sheet_rows(stream, path, sheet, notes), path, limits), None)
+    lines = enumerate(decode_lines(stream, path, encoding=encoding, notes=notes, limits=limits), 1)
+    sample = _sample(lines)
+    stated = None
+    if sample and sample[0][1].startswith("```"):  # pasted with its Markdown fence
+        sample = [item for item in sample[1:] if item[1].strip() != "```"]
+        rest: Iterable[tuple[int, str]] = (item for item in lines if item[1].strip() != "```")
+    else:
+        rest = lines
+    if sample and (sep_line := _SEP_LINE.fullmatch(sample[0][1])):
+        stated, sample = sep_line[1], sample[1:]
+    if delimiter is not None:
+        delimiter = named_delimiter(delimiter)
+    else:
+        texts = [text for _, text in sample]
+        delimiter = stated or guess_delimiter(texts, spaces=spaces, decimal_comma=decimal_comma)
+    return Table(
+        _filled(split_rows(chain(sample, rest), delimiter, limits), path, limits), delimiter
+    )
+
+
+def split_title(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """Part the rows above a table (a title, export details) from the table itself.
+
+    They are rows of text narrower than the table: either set off by an empty line, or of one cell.
+    The caller should report them, so that no row vanishes silently.
+    """
+    head = list(islice(rows, 2 * _MOST_TITLE_ROWS))
+    filled = [sum(map(bool, row.cells)) for row in head]
+    start = 0
+    for at in range(1, min(len(head), _MOST_TITLE_ROWS + 1)):
+        above = head[at - 1]
+        if all(is_number(cell) for cell in above.cells if cell):
+            break
+        narrower = max(filled[:at]) < filled[at]
+        set_off = head[at].line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
+        lone = all(filled[row] == 1 and head[row].cells[0] for row in range(start, at))
+        # R names one column fewer than it writes, so a lone cell above row "1" is a header.
+        from_r = len(above.cells) == 1 and len(head[at].cells) == 2 and head[at].cells[0] == "1"
+        if narrower and (set_off or lone) and not from_r:
+            start = at
+        if filled[at] == max(filled):
+            break
+    return head[:start], chain(head[start:], rows)
+
+
+def _sample(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The first lines, from the first that is not blank."""
+    sample: list[tuple[int, str]] = []
+    characters = 0
+    for item in lines:
+        if sample or item[1].strip():
+            sample.append(item)
+            characters += len(item[1])
+        if len(sample) >= _SAMPLE_LINES or characters > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def _filled(rows: Iterable[Row], path: FilePath, limits: Limits) -> Iterator[Row]:
+    for row in rows:
+        if len(row.cells) > limits.columns:
+            raise InputError(
+                f"{path}, line {row.line}: more than the limit of {limits.columns:,} columns."
+            )
+        if any(row.cells):
+            yield row
