@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from unbraid.corpora.limits import LIMITS, Limits
-from unbraid.corpora.numbers import is_number
+from unbraid.corpora.numerals import is_number
 from unbraid.runtime.errors import InputError
 
 SPACES = " "

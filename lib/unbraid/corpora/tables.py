@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from unbraid.corpora.delimited import Row, guess_delimiter, named_delimiter, split_rows
 from unbraid.corpora.limits import LIMITS, Limits
-from unbraid.corpora.numbers import is_number
+from unbraid.corpora.numerals import is_number
 from unbraid.corpora.opening import FilePath, decode_lines, is_workbook, open_bytes
 from unbraid.corpora.workbooks import sheet_rows
 from unbraid.runtime.errors import InputError
