@@ -19,6 +19,8 @@ from unbraid.runtime.errors import InputError
 
 # The layout is worked out from the first rows; the others become floats as they are read.
 _SAMPLE_CELLS = 50_000
+# Codes that were saved wrongly must be reported, not left out as text.
+_NOT_WORDS = ("inf", "tensor(", "np.", "true", "false")
 
 
 def is_npy(stream: io.BufferedReader) -> bool:
@@ -101,8 +103,13 @@ def table_codes(
     if skip:
         columns = "column is" if skip == 1 else f"{skip} columns are"
         notes.append(f"{path}: the first {columns} an index, not a code (--no-index).")
+    kept = list(range(skip, width))
+    if names and (text := _text_columns(head, kept)):
+        kept = [k for k in kept if k not in text]
+        listed = ", ".join(f"'{names[k]}'" for k in text)
+        notes.append(f"{path}: left out the text in column {listed}.")
     decimal = options.decimal or decimal_mark(
-        ((row.line, cell) for row in head for cell in row.cells[skip:]), path
+        ((row.line, row.cells[k]) for row in head for k in kept), path
     )
     if decimal == ",":
         notes.append(f"{path}: numbers have a decimal comma (--decimal).")
@@ -112,7 +119,7 @@ def table_codes(
     for row in chain(head, rows):
         row = layout.fitted(row, width, path, ragged=ragged)
         firsts.append(row.cells[0])
-        values.extend(_numbers(row, skip, decimal, path))
+        values.extend(_numbers(row, kept, decimal, path))
         if len(values) > limits.code_values:
             raise InputError(f"{path} holds more than the limit of {limits.code_values:,} values.")
     layout.refuse_total(path, row.line, firsts)
@@ -164,6 +171,22 @@ def _index_columns(
     return 0
 
 
+def _text_columns(body: list[Row], columns: list[int]) -> list[int]:
+    """The columns of words beside the codes, such as the sentences themselves."""
+
+    def is_text(cell: str) -> bool:
+        has_words = cell.lstrip("\"'(")[:1].isalpha()
+        return has_words and not layout.is_missing(cell) and not cell.lower().startswith(_NOT_WORDS)
+
+    text = [
+        k
+        for k in columns
+        if not any(is_number(row.cells[k]) for row in body)
+        and any(is_text(row.cells[k]) for row in body)
+    ]
+    return text if len(text) < len(columns) and len(body) > 1 else []
+
+
 def _refuse_split_decimals(head: list[Row], path: FilePath) -> None:
     """One column with decimal commas looks like two columns of whole numbers."""
     body = head[1:] if len(head[0].cells) == 1 else head
@@ -176,8 +199,8 @@ def _refuse_split_decimals(head: list[Row], path: FilePath) -> None:
         )
 
 
-def _numbers(row: Row, skip: int, decimal: str, path: FilePath) -> Iterable[float]:
-    cells = row.cells[skip:]
+def _numbers(row: Row, kept: list[int], decimal: str, path: FilePath) -> Iterable[float]:
+    cells = [row.cells[k] for k in kept]
     joined = "\t".join(cells)
     # Plain numbers, the usual case, need no pattern matching.
     if "_" not in joined and (decimal == "." or "." not in joined):
@@ -188,10 +211,10 @@ def _numbers(row: Row, skip: int, decimal: str, path: FilePath) -> Iterable[floa
         except ValueError:
             pass
     numbers = []
-    for column, cell in enumerate(cells, skip + 1):
+    for k, cell in zip(kept, cells, strict=True):
         number = parse_number(cell, decimal)
         if number is None or not math.isfinite(number):
-            raise InputError(f"{path}, line {row.line}, column {column}: {_fault(cell, decimal)}")
+            raise InputError(f"{path}, line {row.line}, column {k + 1}: {_fault(cell, decimal)}")
         numbers.append(number)
     return numbers
 

@@ -52,6 +52,8 @@ def table_factors(
     header = layout.find_header(rows) if options.header is None else options.header
     if header is None and expected_rows in (len(rows), len(rows) - 1):
         header = expected_rows != len(rows)
+        if not header:
+            notes.append(f"{path}: line {rows[0].line} is data, going by the row count (--header).")
     if header is None:
         raise layout.unsure_of_header(path, rows[0])
     names = rows[0].cells if header else None
@@ -66,7 +68,9 @@ def table_factors(
             "header (--skip-lines), or give --header to read this row as data."
         )
     if expected_rows and len(rows) < expected_rows:
-        rows = _with_empty_rows(rows, top, expected_rows, path, notes, table.delimiter)
+        empty = expected_rows - len(rows)
+        rows = _with_empty_rows(rows, [n for n in table.empty_lines if n > top], expected_rows)
+        notes.append(f"{path}: empty rows ({empty:,}) are sentences with every factor missing.")
 
     columns = [[row.cells[k] for row in rows] for k in range(width)]
     skip = _index_columns(columns, names, options.index)
@@ -113,32 +117,16 @@ def _is_second_header(body: list[Row], expected_rows: int | None) -> bool:
     return not any(map(is_number, above_numbers)) and not all(map(layout.is_missing, above_numbers))
 
 
-def _with_empty_rows(
-    rows: list[Row],
-    top: int,
-    expected: int,
-    path: FilePath,
-    notes: list[str],
-    delimiter: str | None,
-) -> list[Row]:
+def _with_empty_rows(rows: list[Row], empty_lines: list[int], expected: int) -> list[Row]:
     """Put back the empty rows, as sentences with every factor missing, if they make up the count.
 
     Empty rows are usually clutter, but pandas writes a row of missing values as one.
     """
-    width = len(rows[0].cells)
-    restored: list[Row] = []
-    line = top + 1
-    for row in rows:
-        if row.line - line + len(restored) > expected:
-            return rows
-        restored += [Row(empty, [""] * width) for empty in range(line, row.line)]
-        restored.append(row)
-        spans_lines = delimiter is not None and any("\n" in cell for cell in row.cells)
-        line = row.line + 1 + (sum(cell.count("\n") for cell in row.cells) if spans_lines else 0)
-    if len(restored) != expected:
-        return rows
-    notes.append(f"{path}: {expected - len(rows)} empty rows are sentences with no factor values.")
-    return restored
+    inside = [line for line in empty_lines if line < rows[-1].line]
+    for lines in (inside, empty_lines):
+        if len(rows) + len(lines) == expected:
+            return sorted(rows + [Row(line, [""] * len(rows[0].cells)) for line in lines])
+    return rows
 
 
 def _index_columns(columns: list[list[str]], names: list[str] | None, stated: bool | None) -> int:

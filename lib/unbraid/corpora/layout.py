@@ -8,7 +8,7 @@ from itertools import chain, islice
 from unbraid.corpora.delimited import SPACES, Row
 from unbraid.corpora.numerals import NOT_AVAILABLE, is_number
 from unbraid.corpora.opening import FilePath
-from unbraid.corpora.tables import Table, split_title
+from unbraid.corpora.tables import Table, is_set_off, split_title
 from unbraid.runtime.errors import InputError
 
 _INDEX_NAME = re.compile(
@@ -59,7 +59,10 @@ def below_title(
         options = replace(options, header=True)
     elif options.skip_lines is None:
         title, rows = split_title(rows)
-        skipped += title
+        head = list(islice(rows, 100))
+        start = _header_below_gap(head)
+        skipped += title + head[:start]
+        rows = chain(head[start:], rows)
     if skipped:
         lines = ", ".join(str(row.line) for row in skipped[:10])
         notes.append(f"{path}: skipped a title or comment on line {lines} (--skip-lines).")
@@ -168,6 +171,18 @@ def refuse_total(path: FilePath, line: int, firsts: Sequence[str]) -> None:
 def is_distinct_text(cells: Sequence[str]) -> bool:
     """Whether the cells are all different words, as the labels of rows are."""
     return is_distinct(cells) and not any(is_number(cell) or is_missing(cell) for cell in cells)
+
+
+def _header_below_gap(head: list[Row]) -> int:
+    """Where the table starts under a title as wide as itself, such as "Run 3, second try"."""
+    for at in range(1, min(len(head) - 1, 10)):
+        first = head[at - 1].cells[0]
+        if not first or is_number(first):
+            break
+        if is_set_off(head[at - 1], head[at]):
+            below = [row for row in head[at:] if len(row.cells) == len(head[at].cells)]
+            return at if len(below) > 1 and find_header(below) else 0
+    return 0
 
 
 def _is_numeric(cell: str) -> bool:

@@ -75,7 +75,7 @@ def open_bytes(
             raise _too_large(path, "is larger than", limits.file_size)
         # A pipe has no size, so only the absolute limit applies to it.
         unpacked = limits.unpacked(size) if size else limits.unpacked_size
-        stream = io.BufferedReader(
+        stream: Any = io.BufferedReader(
             _Metered(source, path, limits.file_size, "is larger than"), _BUFFER
         )
         for _ in range(_MAX_LAYERS + 1):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from unbraid.corpora.opening import FilePath, decode_lines, is_workbook, open_by
 from unbraid.corpora.workbooks import sheet_rows
 from unbraid.runtime.errors import InputError
 
-__all__ = ["Row", "Table", "open_table", "split_title", "table_in"]
+__all__ = ["Row", "Table", "is_set_off", "open_table", "split_title", "table_in"]
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1_000_000
@@ -27,10 +28,12 @@ class Table:
     """The rows that hold anything, to be read once. They may differ in length.
 
     `delimiter` is "" for a file of one column, " " for runs of spaces and None for a workbook.
+    `empty_lines` gathers the line numbers of the empty rows passed over (the last million).
     """
 
     rows: Iterator[Row]
     delimiter: str | None
+    empty_lines: deque[int]
 
 
 @contextmanager
@@ -75,7 +78,7 @@ def table_in(
     """
     notes = [] if notes is None else notes
     if is_workbook(stream):
-        return Table(_filled(sheet_rows(stream, path, sheet, notes), path, limits), None)
+        return _table(sheet_rows(stream, path, sheet, notes), None, path, limits)
     lines = enumerate(decode_lines(stream, path, encoding=encoding, notes=notes, limits=limits), 1)
     sample = _sample(lines)
     stated = None
@@ -91,9 +94,7 @@ def table_in(
     else:
         texts = [text for _, text in sample]
         delimiter = stated or guess_delimiter(texts, spaces=spaces, decimal_comma=decimal_comma)
-    return Table(
-        _filled(split_rows(chain(sample, rest), delimiter, limits), path, limits), delimiter
-    )
+    return _table(split_rows(chain(sample, rest), delimiter, limits), delimiter, path, limits)
 
 
 def split_title(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
@@ -110,7 +111,7 @@ def split_title(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
         if all(is_number(cell) for cell in above.cells if cell):
             break
         narrower = max(filled[:at]) < filled[at]
-        set_off = head[at].line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
+        set_off = is_set_off(above, head[at])
         lone = all(filled[row] == 1 and head[row].cells[0] for row in range(start, at))
         # R names one column fewer than it writes, so a lone cell above row "1" is a header.
         from_r = len(above.cells) == 1 and len(head[at].cells) == 2 and head[at].cells[0] == "1"
@@ -119,6 +120,11 @@ def split_title(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
         if filled[at] == max(filled):
             break
     return head[:start], chain(head[start:], rows)
+
+
+def is_set_off(above: Row, below: Row) -> bool:
+    """Whether an empty line parts two rows."""
+    return below.line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
 
 
 def _sample(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
@@ -134,11 +140,18 @@ def _sample(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
     return sample
 
 
-def _filled(rows: Iterable[Row], path: FilePath, limits: Limits) -> Iterator[Row]:
-    for row in rows:
-        if len(row.cells) > limits.columns:
-            raise InputError(
-                f"{path}, line {row.line}: more than the limit of {limits.columns:,} columns."
-            )
-        if any(row.cells):
-            yield row
+def _table(rows: Iterable[Row], delimiter: str | None, path: FilePath, limits: Limits) -> Table:
+    empty_lines: deque[int] = deque(maxlen=1_000_000)
+
+    def filled() -> Iterator[Row]:
+        for row in rows:
+            if len(row.cells) > limits.columns:
+                raise InputError(
+                    f"{path}, line {row.line}: more than the limit of {limits.columns:,} columns."
+                )
+            if any(row.cells):
+                yield row
+            else:
+                empty_lines.append(row.line)
+
+    return Table(filled(), delimiter, empty_lines)

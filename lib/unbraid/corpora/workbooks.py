@@ -1,6 +1,7 @@
 """The rows of an xlsx sheet, as the text that its cells hold."""
 
 import datetime
+import re
 import warnings
 from collections.abc import Iterator
 from typing import IO, Any
@@ -9,11 +10,13 @@ from unbraid.corpora.delimited import Row
 from unbraid.corpora.opening import FilePath
 from unbraid.runtime.errors import InputError, suggest
 
+_NOTES_SHEET = re.compile(r"(?i)read[ _-]?me|notes?|about|info|instructions|licen[cs]e")
+
 
 def sheet_rows(
     stream: IO[bytes], path: FilePath, sheet: str | None, notes: list[str]
 ) -> Iterator[Row]:
-    """The rows of the named sheet, or of the only visible one that holds anything."""
+    """The rows of the named sheet, or of the only visible one that holds data."""
     import openpyxl
 
     try:
@@ -46,6 +49,7 @@ def _choose(pages: list[Any], path: FilePath, sheet: str | None) -> Any:
         if page.sheet_state == "visible"
         and any(value is not None for row in page.iter_rows(values_only=True) for value in row)
     ]
+    filled = [page for page in filled if not _NOTES_SHEET.fullmatch(page.title)] or filled
     if len(filled) > 1:
         names = ", ".join(f"'{page.title}'" for page in filled)
         raise InputError(f"{path} has data in the sheets {names}. Choose one with --sheet.")

@@ -1,0 +1,105 @@
+import bz2
+import gzip
+import io
+import lzma
+import pickle
+import zipfile
+
+import pytest
+
+from unbraid.corpora.limits import Limits
+from unbraid.corpora.opening import read_lines, read_text
+from unbraid.runtime.errors import InputError
+
+TEXT = "café: “a small restaurant”\n\nnull: 1984\n"
+DATA = TEXT.encode()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(data):
+        (tmp_path / "file").write_bytes(data)
+        return tmp_path / "file"
+
+    return save
+
+
+SAME = {
+    **{
+        name: TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+    },
+    "crlf": DATA.replace(b"\n", b"\r\n"),
+    "cr": DATA.replace(b"\n", b"\r"),
+    "gzip": gzip.compress(TEXT.encode("utf-16")),
+    "bzip2": bz2.compress(DATA),
+    "xz": lzma.compress(DATA),
+    "zip": zipped({"a/b.txt": DATA, "__MACOSX/._b.txt": b"x", "README.md": b"x"}),
+    "gzip in zip": zipped({"b.gz": gzip.compress(DATA)}),
+    "zip in gzip": gzip.compress(zipped({"b": DATA})),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_reads_alike(saved, form):
+    assert read_text(saved(SAME[form])) == TEXT
+
+
+def test_windows_1252_is_found_however_late(saved):
+    notes = []
+    lines = list(read_lines(saved(b"plain\n" * 50_000 + b"caf\xe9"), notes=notes))
+    assert lines[-1] == "café"
+    assert "Windows-1252" in notes[0]
+
+
+def test_options_settle_what_is_ambiguous(saved):
+    assert read_text(saved("слово".encode("cp1251")), encoding="cp1251") == "слово\n"
+    assert list(read_lines(saved(zipped({"a.txt": "1", "b.txt": "2"})), member="b.txt")) == ["2"]
+
+
+REFUSED = {
+    "line 2.*--encoding": "word\nслово".encode("cp1251"),
+    "line 2.*mixes": "café\n".encode() + "café".encode("cp1252"),
+    "cut short": gzip.compress(DATA)[:-9],
+    "damaged": zipped({"a": DATA})[:-9],
+    "--member": zipped({"a": "1", "b": "2"}),
+    "pickle": pickle.dumps([1]),
+    "NUL": b"some text\0 and more",
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_refusals_name_the_cause(saved, message):
+    with pytest.raises(InputError, match=message):
+        read_text(saved(REFUSED[message]))
+
+
+@pytest.mark.parametrize(
+    ("pack", "limits", "message"),
+    [
+        (bytes, Limits(file_size=100), "larger than 100 bytes"),
+        (bytes, Limits(line_characters=100), "line 1.*longer"),
+        (gzip.compress, Limits(unpacked_size=100), "unpacks to more"),
+        (gzip.compress, Limits(free_unpacking=100), "unpacks to more"),
+        (lambda data: zipped({"a": data}), Limits(unpacked_size=100), "unpacks to more"),
+    ],
+)
+def test_limits(saved, pack, limits, message):
+    with pytest.raises(InputError, match=message):
+        list(read_lines(saved(pack(b"x" * 1_000_000)), limits=limits))
+
+
+def test_wrong_paths_and_encodings(tmp_path, saved):
+    with pytest.raises(InputError, match="no such file"):
+        read_text(tmp_path / "absent")
+    with pytest.raises(InputError, match="folder"):
+        read_text(tmp_path)
+    with pytest.raises(InputError, match="not a text encoding"):
+        read_text(saved(DATA), encoding="utf-9")
