@@ -31,15 +31,18 @@ class _Groups:
         self.size = np.bincount(values)[values]
 
     def pairs(self, shape: tuple[int, int], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        """Two arrays of rows: pairs that share a value, never a sentence with itself."""
-        first = rng.integers(len(self.rows), size=shape)
+        """Two batches of rows that share a value. No sentence is paired with itself."""
+        first = self._positions(shape, rng)
         second = self.start[first] + (rng.random(shape) * (self.size[first] - 1)).astype(np.int64)
         return self.rows[first], self.rows[second + (second >= first)]
 
     def batches(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-        """Rows (votes, batch). A batch shares one value, drawn as often as that value occurs."""
+        """Rows (count, batch). A batch shares one value, drawn as often as that value occurs."""
+        return self.rows[self._positions(shape, rng)]
+
+    def _positions(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
         anchor = rng.integers(len(self.rows), size=(shape[0], 1))
-        return self.rows[self.start[anchor] + (rng.random(shape) * self.size[anchor]).astype(int)]
+        return self.start[anchor] + (rng.random(shape) * self.size[anchor]).astype(np.int64)
 
 
 def z_diff(

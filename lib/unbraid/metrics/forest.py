@@ -9,6 +9,7 @@ from scipy.stats import entropy
 from sklearn.tree import DecisionTreeClassifier
 
 from unbraid.metrics.inputs import MISSING
+from unbraid.metrics.protocol import Protocol
 from unbraid.metrics.sample import Sample
 
 
@@ -42,19 +43,24 @@ class Forest:
 
 
 def grow_forest(
-    sample: Sample, factor: np.ndarray, subsets: np.ndarray, trees: int, rng: np.random.Generator
+    sample: Sample,
+    factor: np.ndarray,
+    subsets: np.ndarray,
+    protocol: Protocol,
+    rng: np.random.Generator,
 ) -> Forest:
     """A forest like scikit-learn's default: full trees, bootstrapped rows, √d candidates a split.
 
     The trees are grown one by one because the intervals need each tree's bootstrap weights.
     """
     train, test = ~sample.test & (factor != MISSING), sample.test & (factor != MISSING)
+    train[rng.permutation(np.flatnonzero(train))[protocol.forest_rows :]] = False
     x_train, x_test = (sample.codes[rows].astype(np.float32) for rows in (train, test))
     by_column = np.asfortranarray(x_train)  # A split reads one dimension of many rows.
     values, y = np.unique(factor[train], return_inverse=True)
     masks = subsets[:, train].T.astype(float)
     importance, votes = [], np.zeros((len(x_test), len(values)))
-    for _ in range(trees):
+    for _ in range(protocol.trees):
         weights = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y)).astype(float)
         tree = DecisionTreeClassifier(max_features="sqrt", random_state=int(rng.integers(2**31)))
         tree.fit(by_column, y, sample_weight=weights, check_input=False)

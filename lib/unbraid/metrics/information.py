@@ -107,4 +107,4 @@ def _information(binned: np.ndarray, factor: np.ndarray) -> np.ndarray:
 
 def _label_entropy(factor: np.ndarray) -> float:
     counts = np.unique(factor[factor != MISSING], return_counts=True)[1]
-    return float(entr(counts / max(counts.sum(), 1)).sum())
+    return float(entr(counts / counts.sum()).sum())

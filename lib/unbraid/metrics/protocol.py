@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Protocol(BaseModel):
-    """How codes are scored. The first seven defaults are the published protocol."""
+    """How codes are scored. The defaults down to `test_share` are the published protocol."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -29,6 +29,9 @@ class Protocol(BaseModel):
         description="Equal-width bins a dimension, for MIG and modularity.",
     )
     trees: int = Field(default=10, ge=2, le=500, description="Trees in each factor's forest.")
+    forest_rows: int = Field(
+        default=8000, ge=100, le=10_000_000, description="The most rows that a forest is grown on."
+    )
     test_share: float = Field(
         default=0.2, ge=0.1, le=0.5, description="Share of the sentences that is held out."
     )

@@ -1,4 +1,4 @@
-"""Settle what is scored: which rows, values, factors and dimensions, and which rows are held out."""
+"""Settle what is scored: the rows, values, factors and dimensions, and the held-out rows."""
 
 from dataclasses import dataclass, replace
 from math import ceil

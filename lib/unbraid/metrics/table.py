@@ -127,7 +127,7 @@ def _start_forests(
 ) -> Callable[[], Estimates]:
     """Queue a forest for each factor. The function returned waits for their scores."""
     jobs = [
-        pool.submit(grow_forest, sample, factor, subsets, protocol.trees, *rng.spawn(1))
+        pool.submit(grow_forest, sample, factor, subsets, protocol, *rng.spawn(1))
         for factor in sample.labels.T
     ]
 

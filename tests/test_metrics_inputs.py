@@ -1,0 +1,215 @@
+"""Awkward input gets a table and a note; wrong input gets one clear message."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+import unbraid
+from unbraid import InputError
+from unbraid.metrics import METRICS, Protocol
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CHEAP = Protocol(points=100, votes=100, trees=3, resamples=4, shuffles=1)
+RNG = np.random.default_rng(0)
+FACTORS = RNG.integers(3, size=(400, 3))
+CODES = np.hstack([FACTORS + 0.2 * RNG.normal(size=(400, 3)), RNG.normal(size=(400, 2))])
+
+
+def score(codes=CODES, factors=FACTORS, protocol=CHEAP):
+    table = unbraid.score(codes, factors, protocol=protocol)
+    assert table.index.name == "metric"
+    assert tuple(table.index) == METRICS
+    assert list(table.columns) == ["value", "low", "high", "floor"]
+    assert ((table >= 0) & (table <= 1)).all(axis=None)
+    assert ((table["low"] <= table["value"]) & (table["value"] <= table["high"])).all()
+    return table
+
+
+def notes(table):
+    return " ".join(table.attrs["notes"])
+
+
+def test_errors_mirror_accuracies():
+    table = score()
+    for name in ("z_min_var", "informativeness"):
+        accuracy = table.loc[f"{name}_accuracy", ["value", "high", "low", "floor"]]
+        assert table.loc[f"{name}_error"].tolist() == pytest.approx((1 - accuracy).tolist())
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda v: v.tolist(),
+        lambda v: v.astype(str),
+        lambda v: v / 4 - 1,
+        lambda v: pd.DataFrame(v, index=np.arange(400)[::-1], columns=["a", "a", "b"]),
+        lambda v: pd.DataFrame(v).astype("Int64"),
+        lambda v: pd.DataFrame(v).astype(pd.CategoricalDtype([9, 2, 1, 0])),
+        lambda v: np.array(["NA", 7, ""], dtype=object)[v],
+    ],
+)
+def test_the_type_of_the_labels_changes_nothing(convert):
+    assert score(factors=convert(FACTORS)).equals(score())
+
+
+def test_the_input_is_left_as_it_was():
+    codes, factors = CODES.copy(), pd.DataFrame(FACTORS).replace({0: None})
+    before = factors.copy()
+    score(codes, factors)
+    assert (codes == CODES).all()
+    assert factors.equals(before)
+
+
+def test_a_missing_value_drops_the_row_for_that_factor_alone():
+    factors = pd.DataFrame({"a": FACTORS[:, 0] > 0, "b": FACTORS[:, 1].astype(object)})
+    factors.loc[:199, "b"] = None
+    table = score(factors=factors)
+    assert "'b' is missing in 200 of 400" in notes(table)
+    assert "scored on 400 rows" in notes(table)
+    assert table.loc["explicitness", "value"] > 0.85
+
+
+def test_constant_empty_and_unique_factors_are_dropped():
+    factors = pd.DataFrame(FACTORS).assign(same="x", empty=None, id=np.arange(400))
+    table = score(factors=factors)
+    assert table.attrs["factors"] == [0, 1, 2]
+    assert all(f"'{name}' was dropped" in notes(table) for name in ("same", "empty", "id"))
+    assert "1/3" in notes(table)
+
+
+@pytest.mark.parametrize(("rows", "fate"), [(30, "merged into one"), (5, "count as missing")])
+def test_rare_values(rows, fate):
+    factors = FACTORS.copy()
+    factors[:rows, 0] = 10 + np.arange(rows)
+    assert fate in notes(score(factors=factors))
+
+
+def test_a_single_factor():
+    table = score(factors=pd.Series(FACTORS[:, 0], name="supertype"))
+    assert table.attrs["factors"] == ["supertype"]
+    assert "one factor" in notes(table)
+    trivial = table.loc[["z_diff", "z_min_var_accuracy", "modularity", "disentanglement"]]
+    assert trivial["value"].tolist() == pytest.approx(trivial["floor"].tolist())
+
+
+def test_one_dimension_and_fewer_dimensions_than_factors():
+    assert "one dimension" in notes(score(CODES[:, 0]))
+    table = score(CODES[:, :2])
+    assert "cannot exceed 2/3" in notes(table)
+    assert table.loc["z_min_var_accuracy", "value"] <= 2 / 3
+
+
+def test_discrete_codes_keep_their_tied_rows():
+    table = score(FACTORS.sum(axis=1))
+    assert "scored on 400 rows" in notes(table)
+
+
+def test_constant_dimensions_change_nothing():
+    table = score(np.hstack([np.full((400, 4), 0.1), CODES]))
+    assert table.equals(score())
+    assert "4 of 9" in notes(table)
+
+
+def test_collapsed_dimensions_do_not_vote():
+    noise = np.random.default_rng(1).normal(size=(400, 1))
+    table = score(np.hstack([0.01 * CODES[:, :3], noise]))
+    assert table.loc["z_min_var_accuracy", "value"] == pytest.approx(1 / 3)
+    assert "z-min-var: 3 of 4" in notes(table)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e-9, 0.06, 1e200])
+def test_the_scale_of_the_codes_changes_nothing(scale):
+    table = score(CODES * scale)
+    pd.testing.assert_frame_equal(table, score(), atol=1e-6)
+    assert ("their own scale" in notes(table)) == (scale < 0.05)
+
+
+def test_codes_that_are_all_the_same_score_at_chance():
+    table = score(np.ones((400, 6)))
+    assert "no information" in notes(table)
+    value = table["value"]
+    assert value[["z_diff", "z_min_var_accuracy"]].tolist() == pytest.approx([1 / 3, 1 / 3])
+    assert value["explicitness"] == 0.5
+    assert (value[["mig", "modularity", "disentanglement", "completeness"]] == 0).all()
+
+
+def spoilt(value):
+    codes = CODES.copy()
+    codes[7, 2] = value
+    return codes
+
+
+@pytest.mark.parametrize(
+    ("codes", "factors", "message"),
+    [
+        (CODES[:30], FACTORS[:30], "Too few rows to score: 30, where at least 40"),
+        (CODES[:399], FACTORS, "399 rows and the factors have 400"),
+        (spoilt(np.nan), FACTORS, "row 7, dimension 2"),
+        (spoilt(-np.inf), FACTORS, "row 7, dimension 2"),
+        (pd.DataFrame(spoilt(np.nan)).astype("Float64"), FACTORS, "row 7, dimension 2"),
+        (pd.DataFrame(CODES).assign(word="cat"), FACTORS, "real numbers.*cat"),
+        (CODES * 1j, FACTORS, "real numbers"),
+        ([[1.0, 2.0], [3.0]], FACTORS, "real numbers"),
+        (np.zeros((400, 2, 2)), FACTORS, "shape"),
+        (np.zeros((400, 0)), FACTORS, "shape"),
+        (CODES, np.zeros((400, 2, 2)), "table of labels"),
+        (CODES, None, "empty"),
+        (CODES, pd.DataFrame({"roles": [["O"]] * 400}), "'roles' must hold one label a row"),
+        (CODES, pd.DataFrame({"weight": CODES[:, 0]}), "'weight' looks continuous"),
+        (CODES, np.zeros((400, 2)), "No factor can be scored"),
+    ],
+)
+def test_wrong_input_is_refused(codes, factors, message):
+    with pytest.raises(InputError, match=message):
+        unbraid.score(codes, factors)
+
+
+def test_wrong_settings_are_refused():
+    with pytest.raises(InputError, match="seed"):
+        unbraid.score(CODES, FACTORS, seed=-1)
+    for wrong in ({"tress": 5}, {"trees": 0}, {"test_share": 1}):
+        with pytest.raises(ValidationError):
+            Protocol(**wrong)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(
+    rows=st.integers(20, 90),
+    dimensions=st.integers(1, 30),
+    factors=st.integers(1, 4),
+    missing=st.sampled_from([0, 0.3, 0.85]),
+    decimals=st.sampled_from([-1, 0, 6]),
+    support=st.integers(2, 10),
+    seed=st.integers(0, 1000),
+)
+def test_any_small_sample_gets_a_valid_table_or_a_clear_refusal(
+    rows, dimensions, factors, missing, decimals, support, seed
+):
+    rng = np.random.default_rng(seed)
+    labels = rng.geometric(0.6, size=(rows, factors)).astype(float)
+    labels[rng.random(labels.shape) < missing] = np.nan
+    codes = rng.normal(size=(rows, dimensions)).round(decimals)
+    try:
+        table = score(codes, labels, CHEAP.model_copy(update={"min_support": support}))
+    except InputError as error:
+        assert "No factor can be scored" in str(error)
+    else:
+        assert table.attrs["factors"]
+
+
+def test_scoring_is_silent_and_needs_no_torch():
+    script = (
+        "import sys, numpy as np, unbraid\n"
+        "rng = np.random.default_rng(0)\n"
+        "unbraid.score(rng.normal(size=(100, 4)), rng.integers(2, size=(100, 2)))\n"
+        "sys.exit('torch' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
