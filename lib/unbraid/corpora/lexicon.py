@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     word_class: str  # the lexicographer class of its commonest sense
     uses: int  # occurrences in WordNet's sense-tagged texts
     hyponyms: int  # synsets directly under any of its senses
+    place: bool  # it names a place, or is that name's adjective
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,9 @@ def load(path: Path = LEXICON_FILE) -> Lexicon:
         pos, word, value, *counts = line.split("\t")
         if counts:
             name = wordnet.CLASSES[int(value)]
-            lexicon.entries[pos][word] = Entry(name, int(counts[0]), int(counts[1]))
+            lexicon.entries[pos][word] = Entry(
+                name, int(counts[0]), int(counts[1]), counts[2] == "1"
+            )
         else:
             lexicon.irregular[pos][word] = value
     return lexicon
@@ -98,6 +101,13 @@ def build(wordnet_folder: Path, path: Path = LEXICON_FILE) -> None:
     for synset in synsets:
         for parent in synset.hypernyms:
             hyponyms[parent] = hyponyms.get(parent, 0) + 1
+    places = {
+        synset.id
+        for synset in synsets
+        if synset.lexicographer_class in ("noun.location", "noun.object")
+        and synset.terms[0][0].isupper()
+    }
+    places |= {synset.id for synset in synsets if places.intersection(synset.pertains_to)}
     counts = wordnet.read_counts(wordnet_folder)
     lines = []
     for pos in wordnet.PARTS_OF_SPEECH:
@@ -110,7 +120,8 @@ def build(wordnet_folder: Path, path: Path = LEXICON_FILE) -> None:
                 )
             below = sum(hyponyms.get(sense, 0) for sense in ids)
             uses = counts.get((lemma, pos), 0)
-            lines.append(f"{pos}\t{lemma}\t{classes[ids[0]]}\t{uses}\t{below}")
+            place = int(not places.isdisjoint(ids))
+            lines.append(f"{pos}\t{lemma}\t{classes[ids[0]]}\t{uses}\t{below}\t{place}")
         irregular = wordnet.read_irregular_forms(wordnet_folder, pos)
         lines += [f"{pos}\t{form}\t{lemma}" for form, lemma in irregular if lemma in senses]
     write_bytes(path, gzip.compress("\n".join(lines).encode(), mtime=0))

@@ -41,7 +41,11 @@ _Row = TypeVar("_Row")
 
 @dataclass(frozen=True, slots=True)
 class Synset:
-    """One sense. `hypernyms` holds ids, and includes the classes that it is an instance of."""
+    """One sense.
+
+    `hypernyms` holds ids, and includes the classes that it is an instance of. `pertains_to` holds
+    the ids of the nouns that an adjective is drawn from ("Persian" from "Iran").
+    """
 
     id: str
     terms: tuple[str, ...]
@@ -50,6 +54,7 @@ class Synset:
     examples: tuple[str, ...]
     hypernyms: tuple[str, ...]
     lexicographer_class: str
+    pertains_to: tuple[str, ...] = ()
 
 
 def read_wordnet(folder: Path | str) -> pd.DataFrame:
@@ -116,6 +121,13 @@ def split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
         if before and before.count("(") <= before.count(")") and before.count('"') % 2 == 0:
             quoted = re.findall(r'"([^"]+)(?:"|$)', gloss[match.end() - 1 :])
             return before.rstrip(" ;:,"), tuple(example.strip() for example in quoted)
+    # A few glosses lack the mark that opens their example, or the semicolon before it.
+    if gloss.endswith('"') and gloss.count('"') == 1:
+        text, _, example = gloss[:-1].partition("; ")
+        return text, (example,) if example else ()
+    unmarked = re.fullmatch(r'([^"]+) "([^"]+)"', gloss)
+    if unmarked and not re.search(r"\b(expression|phrase|word|term|in|as|of)$", unmarked[1]):
+        return unmarked[1], (unmarked[2],)
     return gloss.rstrip(" ;:,"), ()
 
 
@@ -134,11 +146,12 @@ def _synset(line: str) -> Synset:
     terms = tuple(re.sub(r"\((a|p|ip)\)$", "", word).replace("_", " ") for word in rest[:end:2])
     pointers = [rest[end + 1 + 4 * i : end + 5 + 4 * i] for i in range(int(rest[end]))]
     hypernyms = tuple(f"{to}-{part}" for symbol, to, part, _ in pointers if symbol in ("@", "@i"))
+    sources = tuple(f"{to}-{part}" for symbol, to, part, _ in pointers if symbol == "\\")
     text, examples = split_gloss(gloss)
     if not text or not terms:
         raise ValueError("it has no words or no definition")
     name = CLASSES[int(lexfile)]
-    return Synset(f"{offset}-{letter}", terms, pos, text, examples, hypernyms, name)
+    return Synset(f"{offset}-{letter}", terms, pos, text, examples, hypernyms, name, sources)
 
 
 def _locate(folder: Path | str, name: str) -> Path:

@@ -1,0 +1,163 @@
+"""What follows a noun supertype. It is read left to right, each span lasting until the next."""
+
+from collections.abc import Sequence
+
+from unbraid.corpora import lexicon
+from unbraid.definitions.labeller import phrases
+from unbraid.definitions.labeller import vocabulary as v
+from unbraid.definitions.labeller.parsing import Word, at
+from unbraid.definitions.labeller.tokens import is_word
+
+_CIRCUMSTANCES = (v.LOCATION, v.TIME)
+
+
+def after_noun(words: Sequence[Word], start: int, heads: list[int]) -> list[str]:
+    """The roles of `words[start:]`, which follow the supertypes at `heads`."""
+    roles: list[str] = []
+    role, opened = v.OUTSIDE, start
+    for index in range(start, len(words)):
+        word = words[index]
+        if word.lower in v.JOINERS or not is_word(word.text):
+            pass
+        elif role == v.OUTSIDE:
+            role, opened = _first_role(words, index, heads), index
+        elif (following := _next_role(words, index, heads, role, opened)) not in (None, role):
+            role, opened = following or role, index
+        roles.append(role)
+    return roles
+
+
+def _first_role(words: Sequence[Word], index: int, heads: list[int]) -> str:
+    word = words[index]
+    if opens_aside(words, index):
+        return v.ACCESSORY
+    if phrases.opens_purpose(words, index + (word.adverb and index + 1 < len(words))):
+        return v.PURPOSE
+    if phrases.infinitive(words, index):
+        # A device to cut with has a purpose; a tendency to err has none.
+        return v.PURPOSE if _head_class(words, heads) in _MADE else v.QUALITY
+    clause = phrases.clause_start(words, index)
+    if clause is not None:
+        return v.QUALITY if phrases.states(words, clause) else v.EVENT
+    if _opens_origin(words, index, heads):
+        return v.ORIGIN
+    contact_clause = word.lower in ("you", "it", "they", "we", "he", "she")
+    return v.EVENT if contact_clause or word.tag in ("VBZ", "VBP", "MD") else v.QUALITY
+
+
+_MADE = ("noun.artifact", "noun.substance", "noun.food", "noun.communication")
+
+
+def _head_class(words: Sequence[Word], heads: list[int]) -> str | None:
+    return lexicon.word_class(words[heads[-1]].lower, "noun") if heads else None
+
+
+def _opens_origin(words: Sequence[Word], index: int, heads: list[int]) -> bool:
+    word = words[index].lower
+    if word == "native" and at(words, index + 1).lower in ("to", "of"):
+        return True
+    if word == "of":
+        # "The conquest of Gaul" does not come from Gaul.
+        kind = _head_class(words, heads)
+        abstract = kind in ("noun.act", "noun.event", "noun.cognition", "noun.communication")
+        office = bool(heads) and words[heads[-1]].lower in v.OFFICES
+        return not (abstract or office) and phrases.names_place(words, index)
+    locative = word in ("in", "from", "on", "near", "off", "along", "throughout")
+    return locative and phrases.names_place(words, index)
+
+
+def opens_aside(words: Sequence[Word], index: int) -> bool:
+    """Whether a comma and a hedge such as "especially" set off the words from here on."""
+    hedge = words[index].lower in ("especially", "esp.", "particularly", "e.g.", "specifically")
+    return hedge and at(words, index - 1).text == ","
+
+
+def _next_role(
+    words: Sequence[Word], index: int, heads: list[int], role: str, opened: int
+) -> str | None:
+    """The role that starts at `index`, given the one that started at `opened`."""
+    word, before = words[index], words[index - 1]
+    if opens_aside(words, index):
+        return v.ACCESSORY
+    if role in (v.PURPOSE, v.ACCESSORY, v.FACT):
+        return None
+    if _opens_purpose(words, index, role, opened):
+        return v.PURPOSE
+    if role in (v.QUALITY, v.ORIGIN):
+        predicated = before.lower == "and" and word.lower in v.AUXILIARIES
+        if predicated and not any(each.lower in v.RELATIVES for each in words[opened:index]):
+            return v.FACT
+        if _clause_about_head(words, index, heads, role, opened):
+            return _first_role(words, index, heads)
+        if role == v.ORIGIN:
+            described = word.tag == "JJ" and at(words, index + 1).lower in ("for", "as", "in")
+            return v.QUALITY if word.lower == "with" or described else None
+        simple = words[opened].lower == "of" and phrases.object_of(words, opened).stop == index
+        simple = simple and not (word.lower == "of" and before.capitalised)
+        kind = _head_class(words, heads)
+        concrete = kind in ("noun.plant", "noun.animal", "noun.group", "noun.location")
+        return v.ORIGIN if simple and concrete and _opens_origin(words, index, heads) else None
+    if role == v.EVENT and _nested(words, opened, index):
+        return None
+    if phrases.opens_time(words, index):
+        return v.TIME
+    if phrases.opens_location(words, index) and role != v.TIME:
+        return v.LOCATION
+    if role in _CIRCUMSTANCES and words[opened].lower not in ("when", "while", "whenever"):
+        resumed = before.lower in v.JOINERS and (word.tag[0] == "V" or word.lower in v.RELATIVES)
+        if resumed or word.lower in ("by", "with", "for", "as", "having"):
+            return v.EVENT
+    return None
+
+
+def _nested(words: Sequence[Word], opened: int, index: int) -> bool:
+    """Whether a phrase here describes the event's object rather than the event."""
+    if any(word.lower in ("having", "has", "have") for word in words[opened : opened + 2]):
+        return True
+    return any(word.lower in v.RELATIVES for word in words[opened + 2 : index])
+
+
+def _opens_purpose(words: Sequence[Word], index: int, role: str, opened: int) -> bool:
+    word, before = words[index], words[index - 1]
+    if phrases.opens_purpose(words, index):
+        if word.lower == "for":
+            # "responsible for paying", "a reason for going"
+            return role == v.EVENT and before.tag != "JJ" and before.lower not in _REPUTED
+        return True
+    if role == v.QUALITY or not phrases.infinitive(words, index):
+        return False
+    instrumental = any(each.lower in ("used", "uses", "use") for each in words[opened:index])
+    return instrumental or (words[index + 1].dep == "advcl" and not before.tag.startswith("V"))
+
+
+_REPUTED = ("known", "noted", "remembered", "famous", "responsible", "paid", "valued")
+
+
+def _clause_about_head(
+    words: Sequence[Word], index: int, heads: list[int], role: str, opened: int
+) -> bool:
+    clause = phrases.clause_start(words, index)
+    before = words[index - 1]
+    if clause is None or before.lower in v.PREPOSITIONS | v.ARTICLES:
+        return False
+    opener = words[clause]
+    if opener.participle and (opener.dep == "amod" or before.tag[0] not in "NC,"):
+        return False
+    if role == v.ORIGIN:
+        return before.lower not in v.CONJUNCTIONS or opener.tag[0] == "V"
+    if any(word.lower in v.RELATIVES for word in words[opened:index]):
+        return False
+    # The parser's own attachments are unreliable here, so a clause stays with the nearest noun
+    # unless that noun is a name, or cannot be the clause's subject.
+    if before.capitalised and words[opened].lower in ("of", "in"):
+        return True
+    if opener.participle and before.text == ",":
+        return at(words, clause + 1).lower in v.PREPOSITIONS | v.ARTICLES
+    if opener.lower == "who":
+        person = lexicon.word_class(before.lower, "noun") in ("noun.person", "noun.Tops")
+        return not person
+    if opener.lower not in ("that", "which") or clause != index:
+        return False
+    number = at(words, clause + 1).tag, before.tag
+    singular = bool(heads) and words[heads[-1]].tag == "NN"
+    return number == (("VBZ", "NNS") if singular else ("VBP", "NN"))

@@ -1,0 +1,137 @@
+"""Tests on a stretch of words: is it a place, a time, a purpose or the start of a clause?"""
+
+import re
+from collections.abc import Sequence
+
+from unbraid.corpora import lexicon
+from unbraid.definitions.labeller import vocabulary as v
+from unbraid.definitions.labeller.parsing import Word, at
+
+_DATE = re.compile(r"(1\d|20)\d\d(s|[-–]\d+)?|\d+(st|nd|rd|th)-century")
+_ENDS_OBJECT = v.PREPOSITIONS | v.RELATIVES | v.SUBORDINATORS | v.CLAUSE_PARTICIPLES
+
+
+def entry(words: Sequence[Word], pos: str) -> lexicon.Entry | None:
+    """WordNet's entry for these words taken together."""
+    known = lexicon.load()
+    *first, last = (word.lower for word in words)
+    forms = (" ".join([*first, form]) for form in (last, known.lemma(last, pos) or last))
+    return next(filter(None, (known.entries[pos].get(form) for form in forms)), None)
+
+
+def place_name(words: Sequence[Word], start: int) -> int:
+    """The length of the place name or place adjective at `start`, or 0."""
+    if not at(words, start).capitalised:
+        return 0
+    for end in range(min(start + 3, len(words)), start, -1):
+        if words[end - 1].capitalised:
+            found = [entry(words[start:end], pos) for pos in ("adj", "noun")]
+            if any(found):
+                return end - start if any(each and each.place for each in found) else 0
+    return 0
+
+
+def object_of(words: Sequence[Word], preposition: int) -> range:
+    """The noun phrase after a preposition, without its own modifying phrases."""
+    end = preposition + 1
+    while end < len(words) and words[end].lower not in _ENDS_OBJECT:
+        after_noun = words[end - 1].tag.startswith("NN")
+        described = (
+            words[end - 1].capitalised and words[end].tag == "JJ" and not words[end].capitalised
+        )
+        ends = words[end].tag.startswith(("V", "RB")) or words[end].lower in v.JOINERS
+        if after_noun and (ends or described):
+            break
+        end += 1
+    return range(preposition + 1, end)
+
+
+def names_place(words: Sequence[Word], preposition: int) -> bool:
+    """Whether the preposition's object is a named place or a region of the world."""
+    phrase = object_of(words, preposition)
+    if not phrase or any(words[i].lower in v.TAXA for i in phrase):
+        return False
+    last = words[phrase[-1]]
+    if last.lower in v.REGIONS | v.DIVISIONS:
+        modified = last.capitalised or any(
+            words[i].lower in v.REGIONS or place_name(words, i) for i in phrase[:-1]
+        )
+        named = at(words, phrase.stop).lower == "of" and any(
+            place_name(words, i) for i in range(phrase.stop, phrase.stop + 4)
+        )
+        return modified or named or last.lower == "tropics"
+    if not last.capitalised:
+        return False
+    if any(i + place_name(words, i) == phrase.stop for i in phrase):
+        # "in French" names a language.
+        return lexicon.word_class(last.lower, "noun") != "noun.communication"
+    unknown = words[preposition].lower in ("in", "near") and not last.uses("noun")
+    return unknown or words[phrase[0]].lower in v.COMPASS
+
+
+def _object_class(words: Sequence[Word], preposition: int) -> str | None:
+    phrase = object_of(words, preposition)
+    return lexicon.word_class(words[phrase[-1]].lower, "noun") if phrase else None
+
+
+def opens_location(words: Sequence[Word], index: int) -> bool:
+    word = words[index].lower
+    if word not in v.PLACE_PREPOSITIONS or not object_of(words, index):
+        return False
+    before = at(words, index - 2 if at(words, index - 1).adverb else index - 1)
+    if before.lower in v.SITUATED or names_place(words, index):
+        return True
+    # "depends on", "specializes in": these prepositions belong to their verbs.
+    if entry([before, words[index]], "verb"):
+        return False
+    if word in ("near", "beneath", "inside", "behind", "along"):
+        return at(words, index + 1).lower != "with"
+    return _object_class(words, index) in ("noun.location", "noun.object")
+
+
+def opens_time(words: Sequence[Word], index: int) -> bool:
+    word = words[index].lower
+    if word in v.TIME_OPENERS:
+        return index + 1 < len(words) and at(words, index - 1).lower not in ("named", "looks")
+    if word not in v.TIME_PREPOSITIONS:
+        return False
+    dated = any(_DATE.fullmatch(words[i].lower) for i in object_of(words, index))
+    phrase = object_of(words, index)
+    ambiguous = bool(phrase) and words[phrase[-1]].lower in ("leaves", "rate", "rates", "speed")
+    return dated or (_object_class(words, index) == "noun.time" and not ambiguous)
+
+
+def infinitive(words: Sequence[Word], index: int) -> bool:
+    verb = at(words, index + 2 if at(words, index + 1).adverb else index + 1)
+    if at(words, index).lower != "to" or at(words, index - 2).lower == "from":
+        return False
+    return verb.tag == "VB" and verb.uses("verb") > 0
+
+
+def opens_purpose(words: Sequence[Word], index: int) -> bool:
+    """Whether wording that can only state a purpose begins here."""
+    first, second, third = (at(words, index + step).lower for step in range(3))
+    if (first, second, third) in (("in", "order", "to"), ("so", "as", "to")):
+        return True
+    if first in v.INTENDED:
+        link = index + 2 if at(words, index + 1).adverb else index + 1
+        return at(words, link).lower == "for" or at(words, link).lower == "to"
+    following = at(words, index + 1)
+    return first == "for" and following.participle and second.endswith("ing") and second != "being"
+
+
+def states(words: Sequence[Word], index: int) -> bool:
+    """Whether this participle names a state or a material ("made of oak") and not an event."""
+    word, after = words[index].lower, at(words, index + 1).lower
+    return word in v.STATES or (word == "made" and after in ("of", "from"))
+
+
+def clause_start(words: Sequence[Word], index: int) -> int | None:
+    """If a relative or participial clause opens here, the index of its first telling word."""
+    if at(words, index).lower in v.PREPOSITIONS:
+        return index + 1 if at(words, index + 1).lower in ("which", "whom", "whose") else None
+    if at(words, index).lower in v.RELATIVES:
+        return index
+    while at(words, index).adverb:
+        index += 1
+    return index if at(words, index).participle else None

@@ -1,0 +1,103 @@
+"""The roles by short names, and the closed sets of words that the rules look for."""
+
+from unbraid.definitions.roles import ROLES
+
+(
+    OUTSIDE,
+    SUPERTYPE,
+    QUALITY,
+    EVENT,
+    LOCATION,
+    TIME,
+    ORIGIN,
+    MODIFIER,
+    PURPOSE,
+    FACT,
+    DETERMINER,
+    ACCESSORY,
+    PARTICLE,
+) = ROLES[:13]
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+ARTICLES = _set("a an the")
+CONJUNCTIONS = _set("and or but nor and/or")
+JOINERS = CONJUNCTIONS | {","}
+RELATIVES = _set("that which who whom whose where when whereby wherein")
+PREPOSITIONS = _set(
+    "aboard about above across after against along alongside among amongst around as at atop "
+    "before behind below beneath beside between beyond by despite during except for from in "
+    "inside into like near of off on onto outside over per since than through throughout to "
+    "toward towards under until upon versus via with within without"
+)
+SUBORDINATORS = _set("while if because although though unless whether so such")
+PRONOUNS = _set("you it he she they we someone somebody something oneself your its their his her")
+PRONOUN_HEADS = _set(
+    "someone somebody something anyone anybody anything everything everyone one those"
+)
+AUXILIARIES = _set("is are was were has have had can could may might will would must does do did")
+PARTICLES = _set("up down out off away back over in on apart together aside around forth through")
+
+QUANTIFIERS = _set("any one either each some")
+AMOUNTS = _set(
+    "several various numerous many certain other two three four five six seven eight nine ten "
+    "eleven twelve"
+)
+KINDS = _set("kind kinds type types sort sorts form forms variety varieties species")
+COLLECTIONS = KINDS | _set("group class number family genus series set pair range")
+TAXA = _set("genus genera family subfamily order suborder class subclass phylum division tribe")
+
+HEDGES = _set(
+    "especially esp. usually often typically sometimes particularly generally chiefly mainly "
+    "mostly commonly formerly originally specifically frequently normally primarily"
+)
+DEGREES = _set("very more less most least too quite rather somewhat almost extremely highly")
+INESSENTIAL = _set(
+    "common showy handsome beautiful attractive popular famous well-known important notable "
+    "prominent noted celebrated renowned familiar widespread influential distinguished"
+)
+
+# What "the king of Spain" is to Spain is a relation, not an origin.
+OFFICES = _set(
+    "king queen emperor empress president ruler prince princess duke governor minister leader "
+    "founder god goddess saint bishop archbishop chancellor dictator sultan czar pharaoh"
+)
+POSTPOSED = _set("midway prior halfway next due close opposite adjacent just")
+
+# Participles that take an object, so that they open a clause even before a bare noun.
+CLAUSE_PARTICIPLES = _set(
+    "having containing consisting comprising including involving resembling lacking using "
+    "producing yielding causing used providing representing indicating possessing being"
+)
+# Participles that name a state of the thing rather than an event.
+STATES = _set(
+    "characterized characterised marked associated related relating pertaining skilled belonging "
+    "concerned devoted dedicated based rooted trained versed experienced composed involved "
+    "suited equipped endowed filled covered shaped derived accompanied distinguished"
+)
+# Past participles that the tagger takes for nouns.
+PASSIVES = _set("ground rung cut set spread cast bound shot wound")
+INTENDED = _set("used designed intended meant employed adapted built serving serves")
+# Verbs after which almost any "in", "on" or "near" phrase is a place.
+SITUATED = _set(
+    "found located situated live lives lived living grow grows grown growing occur occurs "
+    "occurring cultivated distributed worn spoken born lying lies naturalized dwelling"
+)
+PLACE_PREPOSITIONS = _set(
+    "in on at near along across throughout around under beneath within inside outside off over "
+    "behind among above below"
+)
+TIME_PREPOSITIONS = _set("in on at from between for throughout around by since over")
+TIME_OPENERS = _set("during after before while until when whenever")
+COMPASS = _set(
+    "north south east west northern southern eastern western central northeastern northwestern "
+    "southeastern southwestern northeast northwest southeast southwest"
+)
+DIVISIONS = _set("state county province district republic territory peninsula valley")
+REGIONS = COMPASS | _set(
+    "tropical subtropical temperate warm coastal coast coasts waters region regions area areas "
+    "hemisphere hemispheres tropics seas ocean oceans mountains island islands parts"
+)

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from unbraid.definitions import agreement
+from unbraid.runtime.errors import InputError
+
+S, Q, E, T = "SUPERTYPE", "DIFFERENTIA-QUALITY", "DIFFERENTIA-EVENT", "EVENT-TIME"
+NOUN = {"id": "00000002-n", "pos": "noun", "tokens": ["moth", "flying", "now"], "roles": [S, E, E]}
+VERB = {"id": "00000003-v", "pos": "verb", "tokens": ["drop", "sharply"], "roles": [Q, S]}
+PREDICTED = [[S, E, T], [S, Q]]
+
+
+@pytest.fixture
+def reference(tmp_path):
+    path = tmp_path / "reference.jsonl"
+    path.write_text(f"{json.dumps(NOUN)}\n\n{json.dumps(VERB)}\n")
+    return agreement.read_reference(path)
+
+
+def test_split_by_parity(reference):
+    even, odd = agreement.split_by_parity(reference)
+    assert (list(even["id"]), list(odd["id"])) == ([NOUN["id"]], [VERB["id"]])
+
+
+def test_summary_and_folding(reference):
+    plain = agreement.summary(agreement.compare(reference, PREDICTED))
+    folded = agreement.summary(agreement.compare(reference, PREDICTED, folded=True))
+    assert plain.loc["all", "agreement"] == pytest.approx(2 / 5)
+    assert folded["agreement"].to_dict() == pytest.approx({"all": 3 / 5, "noun": 1, "verb": 0})
+    assert folded["supertype_f1"].to_dict() == {"all": 0.5, "noun": 1, "verb": 0}
+
+
+def test_scores_confusion_and_disagreements(reference):
+    compared = agreement.compare(reference, PREDICTED)
+    assert list(agreement.role_scores(compared).loc[E]) == pytest.approx([1, 0.5, 2 / 3, 2])
+    counts = agreement.confusion(compared)
+    assert (counts.loc[E, T], counts.loc[T, E], counts.to_numpy().sum()) == (1, 0, 5)
+    listed = agreement.disagreements(compared).set_index(["reference", "predicted"])
+    assert listed.loc[(Q, S), "predicted_spans"] == f"[drop]{S} [sharply]{Q}"
+
+
+def test_perfect_agreement_has_no_disagreements(reference):
+    assert agreement.disagreements(agreement.compare(reference, list(reference["roles"]))).empty
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("{", "not JSON"),
+        ("[]", "expected an object"),
+        (json.dumps(VERB | {"id": "x"}), "eight-digit"),
+        (json.dumps(VERB | {"roles": [S]}), "2 tokens but 1 roles"),
+        (json.dumps(VERB | {"roles": [S, "SUPERTYP"]}), "Did you mean 'SUPERTYPE'"),
+    ],
+)
+def test_damaged_reference_is_refused(tmp_path, line, cause):
+    path = tmp_path / "reference.jsonl"
+    path.write_text(f"{json.dumps(NOUN)}\n{line}\n")
+    with pytest.raises(InputError, match=f"line 2.*{cause}"):
+        agreement.read_reference(path)
