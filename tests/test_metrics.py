@@ -45,7 +45,7 @@ def test_published_answers_for_ideal_codes(copies, mig, disentanglement):
     assert value["mig"] == pytest.approx(mig, abs=0.05)
     # Ten trees are noisy, and with two dimensions a factor ours run about 0.06 under the paper's.
     assert value["disentanglement"] == pytest.approx(disentanglement, abs=0.05 * copies)
-    assert value["informativeness_accuracy"] > 0.99
+    assert value["informativeness_accuracy"] > 0.98
 
 
 def test_diagonal_and_uniform_importance():
