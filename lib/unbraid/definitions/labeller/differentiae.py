@@ -8,6 +8,7 @@ from unbraid.definitions.labeller import vocabulary as v
 from unbraid.definitions.labeller.parsing import Word, at
 from unbraid.definitions.labeller.tokens import is_word
 
+_MADE = ("noun.artifact", "noun.substance", "noun.food", "noun.communication")
 _CIRCUMSTANCES = (v.LOCATION, v.TIME)
 
 
@@ -43,9 +44,6 @@ def _first_role(words: Sequence[Word], index: int, heads: list[int]) -> str:
         return v.ORIGIN
     contact_clause = word.lower in ("you", "it", "they", "we", "he", "she")
     return v.EVENT if contact_clause or word.tag in ("VBZ", "VBP", "MD") else v.QUALITY
-
-
-_MADE = ("noun.artifact", "noun.substance", "noun.food", "noun.communication")
 
 
 def _head_class(words: Sequence[Word], heads: list[int]) -> str | None:
@@ -105,7 +103,8 @@ def _next_role(
         return v.LOCATION
     if role in _CIRCUMSTANCES and words[opened].lower not in ("when", "while", "whenever"):
         resumed = before.lower in v.JOINERS and (word.tag[0] == "V" or word.lower in v.RELATIVES)
-        if resumed or word.lower in ("by", "with", "for", "as", "having"):
+        continues = word.lower in ("by", "with", "for", "as", "having") and before.lower != "such"
+        if resumed or continues:
             return v.EVENT
     return None
 
@@ -122,15 +121,12 @@ def _opens_purpose(words: Sequence[Word], index: int, role: str, opened: int) ->
     if phrases.opens_purpose(words, index):
         if word.lower == "for":
             # "responsible for paying", "a reason for going"
-            return role == v.EVENT and before.tag != "JJ" and before.lower not in _REPUTED
+            return role == v.EVENT and before.tag != "JJ"
         return True
     if role == v.QUALITY or not phrases.infinitive(words, index):
         return False
     instrumental = any(each.lower in ("used", "uses", "use") for each in words[opened:index])
     return instrumental or (words[index + 1].dep == "advcl" and not before.tag.startswith("V"))
-
-
-_REPUTED = ("known", "noted", "remembered", "famous", "responsible", "paid", "valued")
 
 
 def _clause_about_head(

@@ -89,17 +89,24 @@ def parse(phrases: Sequence[tuple[list[str], str]]) -> list[list[Word]]:
     with nlp.memory_zone():
         sentences = ([*_FRAMES[pos], *_stand_ins(tokens, pos), "."] for tokens, pos in phrases)
         docs = (
-            Doc(nlp.vocab, words=words, sent_starts=[True] + [False] * (len(words) - 1))
+            Doc(nlp.vocab, words=words, sent_starts=[i == 0 for i in range(len(words))])
             for words in sentences
         )
         for (tokens, _), doc in zip(phrases, nlp.pipe(docs, batch_size=BATCH), strict=True):
             parses.append(
                 [
-                    Word(text, text.lower(), token.tag_, token.dep_, token.head.i - 2)
+                    Word(text, text.lower(), _tag(text, token.tag_), token.dep_, token.head.i - 2)
                     for text, token in zip(tokens, doc[2:-1], strict=True)
                 ]
             )
     return parses
+
+
+def _tag(text: str, tag: str) -> str:
+    """The tagger's tag, unless it calls a plural what WordNet knows only as a verb."""
+    known = lexicon.load()
+    verb = tag == "NNS" and not known.uses(text, "noun") and known.uses(text, "verb")
+    return "VBZ" if verb else tag
 
 
 def _stand_ins(tokens: list[str], pos: str) -> list[str]:

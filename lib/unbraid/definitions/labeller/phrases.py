@@ -62,7 +62,7 @@ def names_place(words: Sequence[Word], preposition: int) -> bool:
         return modified or named or last.lower == "tropics"
     if not last.capitalised:
         return False
-    if any(i + place_name(words, i) == phrase.stop for i in phrase):
+    if any(i + place_name(words, i) >= phrase.stop for i in phrase):
         # "in French" names a language.
         return lexicon.word_class(last.lower, "noun") != "noun.communication"
     unknown = words[preposition].lower in ("in", "near") and not last.uses("noun")
@@ -97,7 +97,7 @@ def opens_time(words: Sequence[Word], index: int) -> bool:
         return False
     dated = any(_DATE.fullmatch(words[i].lower) for i in object_of(words, index))
     phrase = object_of(words, index)
-    ambiguous = bool(phrase) and words[phrase[-1]].lower in ("leaves", "rate", "rates", "speed")
+    ambiguous = bool(phrase) and words[phrase[-1]].lower in v.NOT_TIMES
     return dated or (_object_class(words, index) == "noun.time" and not ambiguous)
 
 
@@ -117,6 +117,8 @@ def opens_purpose(words: Sequence[Word], index: int) -> bool:
         link = index + 2 if at(words, index + 1).adverb else index + 1
         return at(words, link).lower == "for" or at(words, link).lower == "to"
     following = at(words, index + 1)
+    if any(at(words, index - back).lower in v.REPUTED for back in (1, 2)):
+        return False
     return first == "for" and following.participle and second.endswith("ing") and second != "being"
 
 

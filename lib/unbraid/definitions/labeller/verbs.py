@@ -50,7 +50,8 @@ def _precedes_verb(words: Sequence[Word], index: int) -> bool:
     word = words[index]
     if word.lower == "to" or not is_word(word.text) or (index and word.lower in v.CONJUNCTIONS):
         return True
-    return not _base_form(word) and (word.adverb or word.uses("adv") > 0) and word.lower != "as"
+    adverb = word.adverb or (word.uses("adv") > 0 and word.lower not in v.PREPOSITIONS)
+    return adverb and not _base_form(word)
 
 
 def _joins_verb(verb: Word, word: Word, after: Word) -> bool:

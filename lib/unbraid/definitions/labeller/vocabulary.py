@@ -34,12 +34,16 @@ PREPOSITIONS = _set(
     "toward towards under until upon versus via with within without"
 )
 SUBORDINATORS = _set("while if because although though unless whether so such")
+FUNCTION_WORDS = PREPOSITIONS | RELATIVES | SUBORDINATORS
 PRONOUNS = _set("you it he she they we someone somebody something oneself your its their his her")
 PRONOUN_HEADS = _set(
     "someone somebody something anyone anybody anything everything everyone one those"
 )
 AUXILIARIES = _set("is are was were has have had can could may might will would must does do did")
 PARTICLES = _set("up down out off away back over in on apart together aside around forth through")
+
+# The parser's relations for a word that modifies a later noun.
+MODIFYING = _set("amod compound nmod")
 
 QUANTIFIERS = _set("any one either each some")
 AMOUNTS = _set(
@@ -74,12 +78,15 @@ CLAUSE_PARTICIPLES = _set(
 )
 # Participles that name a state of the thing rather than an event.
 STATES = _set(
-    "characterized characterised marked associated related relating pertaining skilled belonging "
+    "characterized characterised marked associated related relating pertaining "
+    "according skilled belonging "
     "concerned devoted dedicated based rooted trained versed experienced composed involved "
     "suited equipped endowed filled covered shaped derived accompanied distinguished"
 )
 # Past participles that the tagger takes for nouns.
 PASSIVES = _set("ground rung cut set spread cast bound shot wound")
+# After these, "for" gives a reason and not a purpose.
+REPUTED = _set("known noted remembered famous responsible paid valued")
 INTENDED = _set("used designed intended meant employed adapted built serving serves")
 # Verbs after which almost any "in", "on" or "near" phrase is a place.
 SITUATED = _set(
@@ -90,7 +97,9 @@ PLACE_PREPOSITIONS = _set(
     "in on at near along across throughout around under beneath within inside outside off over "
     "behind among above below"
 )
-TIME_PREPOSITIONS = _set("in on at from between for throughout around by since over")
+TIME_PREPOSITIONS = _set("in on at from between for throughout around since over")
+# WordNet files these under time, but a phrase with them seldom says when.
+NOT_TIMES = _set("leaves rate rates speed history life")
 TIME_OPENERS = _set("during after before while until when whenever")
 COMPASS = _set(
     "north south east west northern southern eastern western central northeastern northwestern "
