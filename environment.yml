@@ -18,6 +18,8 @@ dependencies:
   - pandas
   - pyarrow
   - openpyxl
+  - defusedxml
+  - threadpoolctl
   - scikit-learn
   - umap-learn
   - matplotlib-base
@@ -38,6 +40,6 @@ dependencies:
   - papermill=2.7
   - pytest
   - hypothesis
-  - ruff
-  - mypy
+  - ruff=0.16
+  - mypy=1.20
   - types-pyyaml

@@ -1,0 +1,176 @@
+"""The `unbraid` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from unbraid import __version__
+from unbraid.runtime.errors import InputError, UnbraidError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Delimiter = Annotated[str | None, Option(help="A character, or tab, space or none.")]
+Encoding = Annotated[str | None, Option(help="Such as cp1251; detected if left out.")]
+Header = Annotated[bool | None, Option("--header/--no-header", help="Is the first row names?")]
+Sheet = Annotated[str | None, Option(help="The sheet of an xlsx workbook.")]
+Member = Annotated[str | None, Option(help="The file to read in an archive.")]
+SkipLines = Annotated[int | None, Option(min=0, help="Lines above the table.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"unbraid {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _unbraid(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Pull structure and meaning apart in text representations."""
+
+
+def _one_value_a_flag(words: list[str]) -> list[str]:
+    """`--only 02 03` as `--only 02 --only 03`: the parser knows no options of variable length."""
+    spread: list[str] = []
+    flag = None
+    for word in words:
+        if word.startswith("-"):
+            flag = word if word in ("--only", "--set") else None
+        elif flag and spread[-1] != flag:
+            # A profile may follow: it is no assignment, and no notebook is named like one.
+            if "=" in word if flag == "--set" else not _names_profile(word):
+                spread.append(flag)
+            else:
+                flag = None
+        spread.append(word)
+    return spread
+
+
+def _names_profile(word: str) -> bool:
+    from unbraid.pipeline.project import profile_names
+
+    return word in profile_names() or word.endswith((".yaml", ".yml"))
+
+
+@app.command()
+def run(
+    profile: Annotated[
+        str, Argument(help="smoke, quick, laptop, paper, or a YAML file.", metavar="[PROFILE|FILE]")
+    ] = "quick",
+    only: Annotated[
+        list[str] | None, Option(help="Notebooks to run, by number or name.", metavar="NOTEBOOK...")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", help="Such as vae.latent_size=7.", metavar="KEY=VALUE...")
+    ] = None,
+    out: Annotated[Path | None, Option(help="The run's folder.", metavar="DIR")] = None,
+) -> None:
+    """Execute the notebooks. Work that is already in the store is not done again."""
+    from unbraid.pipeline.profiles import plan_command
+    from unbraid.pipeline.project import select_notebooks
+
+    names = select_notebooks(only or [])
+    plan = plan_command(profile, assignments or [], out)
+    if plan.settings.device.startswith("cuda"):
+        from unbraid.runtime.device import choose_device
+
+        choose_device(plan.settings.device)
+
+    from unbraid.pipeline.runner import run_notebooks
+
+    # A scheduler's polite signal takes the path of Ctrl-C, which shuts the kernel down.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    run_notebooks(plan, names)
+    print(f"Executed notebooks, results and figures are in {plan.folder}")
+
+
+@app.command()
+def score(
+    codes: Annotated[Path, Argument(help="A row of numbers a sentence: .npy, CSV or xlsx.")],
+    factors: Annotated[Path, Argument(help="A row of labels a sentence: CSV or xlsx.")],
+    seed: Annotated[int, Option(min=0, help="Seeds the splits, votes and shuffles.")] = 0,
+    format: Annotated[Literal["table", "csv"], Option(help="How to print the scores.")] = "table",
+    delimiter: Delimiter = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, '.' or ','.")] = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    index: Annotated[
+        bool | None, Option("--index/--no-index", help="Does the first column name the rows?")
+    ] = None,
+    codes_header: Annotated[bool | None, Option(help="--header, for CODES alone.")] = None,
+    factors_header: Annotated[bool | None, Option(help="--header, for FACTORS alone.")] = None,
+    codes_index: Annotated[bool | None, Option(help="--index, for CODES alone.")] = None,
+    factors_index: Annotated[bool | None, Option(help="--index, for FACTORS alone.")] = None,
+    codes_member: Annotated[str | None, Option(help="--member, for CODES alone.")] = None,
+    factors_member: Annotated[str | None, Option(help="--member, for FACTORS alone.")] = None,
+    check_index: Annotated[bool, Option(help="Must the two index columns agree?")] = True,
+    sheet: Sheet = None,
+    member: Member = None,
+    skip_lines: SkipLines = None,
+) -> None:
+    """Print the disentanglement metrics of anyone's codes. Notes go to standard error."""
+    from unbraid import metrics
+    from unbraid.corpora.arrays import read_codes_and_factors
+
+    values, labels = read_codes_and_factors(
+        codes,
+        factors,
+        check_index=check_index,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        header=header,
+        index=index,
+        codes_header=codes_header,
+        factors_header=factors_header,
+        codes_index=codes_index,
+        factors_index=factors_index,
+        codes_member=codes_member,
+        factors_member=factors_member,
+        sheet=sheet,
+        member=member,
+        skip_lines=skip_lines,
+    )
+    try:
+        table = metrics.score(values, labels, seed)
+    except InputError as error:
+        raise InputError(f"{codes} and {factors}: {error}") from None
+    for note in labels.attrs["notes"] + table.attrs["notes"]:
+        print(note, file=sys.stderr)
+    if format == "csv":
+        print(table.to_csv(float_format="%.6f", lineterminator="\n"), end="")
+    else:
+        print(table.rename_axis(None).to_string(float_format="{:.3f}".format))
+
+
+@app.command()
+def rebuild_data(
+    wordnet: Annotated[Path, Argument(help="The folder of WordNet 3.0's data.noun and the rest.")],
+) -> None:
+    """Label WordNet again, and replace the data that ships in the package."""
+    from unbraid.definitions import shipped
+
+    shipped.rebuild(wordnet)
+    print(f"Wrote {shipped.WORDNET_FILE}")
+
+
+def main() -> None:
+    """Exit with status 2 on a wrong input and 1 on any other failure that has an explanation."""
+    try:
+        app(_one_value_a_flag(sys.argv[1:]), prog_name="unbraid")
+    except UnbraidError as error:
+        print(f"unbraid: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,291 @@
+"""The unsupervised, the role-supervised and the conditional VAE: one network, three objectives."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.definitions.batches import NO_ROLE, Batch, Examples, pad, read_items, role_ids
+from unbraid.definitions.layers import (
+    ROLE_COUNT,
+    AdaptiveSoftmax,
+    FullSoftmax,
+    Gaussian,
+    Reader,
+    RoleDecoder,
+    RoleGuide,
+    shifted,
+)
+from unbraid.definitions.pieces import END, START, PieceEmbedding, load_pieces
+from unbraid.definitions.roles import ROLES
+from unbraid.definitions.vae_settings import VAESettings
+from unbraid.runtime.device import device_of, evaluating, send
+from unbraid.runtime.errors import InputError
+from unbraid.runtime.kernels import LSTM, Dropout
+from unbraid.runtime.training import length_sorted_batches
+from unbraid.runtime.weights import load_weights, save_model
+
+FAMILY = "definition_vae"
+_INFERENCE_BATCH = 256
+
+
+class Terms(NamedTuple):
+    """The parts of an objective, in nats for each definition, (batch,)."""
+
+    words: Tensor  # -log p(x | ...)
+    roles: Tensor  # -log p(r | z)
+    kl: Tensor
+
+
+class VAE(nn.Module):
+    """The unsupervised VAE, and all that the other two share with it."""
+
+    kind: ClassVar[str] = "vae"
+    reads_roles: ClassVar[bool] = False  # whether roles, where given, reach the code
+    starts_word: Tensor
+    unwritable: Tensor
+
+    def __init__(self, settings: VAESettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.pieces = load_pieces(settings.pretrained)
+        size, hidden = settings.embedding_size, settings.hidden_size
+        self.embedding = PieceEmbedding(self.pieces, size, settings.train_embeddings)
+        self.dropout = Dropout(settings.dropout)
+        self.encoder = Reader(size, hidden, settings.bidirectional)
+        self.to_posterior = nn.Linear(self.encoder.size, 2 * settings.latent_size)
+        self.from_latent = nn.Linear(settings.latent_size, size)
+        self.decoder = LSTM(size, hidden)
+        softmax = AdaptiveSoftmax if settings.softmax == "adaptive" else FullSoftmax
+        self.softmax: AdaptiveSoftmax | FullSoftmax = softmax(hidden, len(self.pieces))
+        unwritable = ~self.pieces.is_text
+        unwritable[END] = False
+        self.register_buffer("unwritable", torch.tensor(unwritable), persistent=False)
+        self.register_buffer("starts_word", torch.tensor(self.pieces.starts_word), persistent=False)
+
+    def terms(self, batch: Batch) -> Terms:
+        q = self.posterior(batch)
+        words = self.word_loss(q.sample(), batch)
+        return Terms(words, roles=torch.zeros_like(words), kl=q.kl(self.prior(batch)))
+
+    def loss(self, terms: Terms) -> Tensor:
+        """The negative objective of each definition, (batch,)."""
+        return terms.words + terms.roles + self.settings.kl_weight * terms.kl
+
+    def posterior(self, batch: Batch) -> Gaussian:
+        """The distribution whose mean is a definition's code."""
+        return self.read(self.embedding(batch.pieces), batch.lengths)
+
+    def prior(self, batch: Batch) -> Gaussian:
+        zeros = torch.zeros(len(batch.lengths), self.settings.latent_size, device=device_of(self))
+        return Gaussian(zeros, zeros)
+
+    def read(self, inputs: Tensor, lengths: Tensor) -> Gaussian:
+        return Gaussian.of(self.to_posterior(self.encoder(self.dropout(inputs), lengths)))
+
+    def decoder_inputs(self, previous: Tensor, z: Tensor, roles: Tensor, begun: Tensor) -> Tensor:
+        """(time, batch, embedding), from the pieces so far and the count of words they begin."""
+        return self.dropout(self.embedding(previous)) + self.from_latent(z)
+
+    def word_loss(self, z: Tensor, batch: Batch) -> Tensor:
+        """-log p(x | z), summed over each definition's pieces, (batch,)."""
+        previous = shifted(batch.pieces)
+        begun = self.starts_word[previous].cumsum(0)
+        hidden = self.decoder.states(self.decoder_inputs(previous, z, batch.roles, begun))
+        hidden = hidden.flatten(0, 1).index_select(0, batch.real)
+        losses = self.softmax(hidden, batch.pieces.flatten()[batch.real])
+        spread = losses.new_zeros(batch.pieces.numel()).index_copy(0, batch.real, losses)
+        return spread.view_as(batch.pieces).sum(0)
+
+    def batches(self, examples: Examples) -> Iterator[tuple[np.ndarray, Batch]]:
+        """All the examples on the model's device, each batch with its row numbers."""
+        size = _INFERENCE_BATCH if self.settings.softmax == "adaptive" else 64
+        for rows in length_sorted_batches(examples.lengths, size):
+            yield rows, examples.batch(rows, device_of(self))
+
+    def encode(self, texts: Any) -> np.ndarray:
+        """Posterior means, (definitions, latent).
+
+        Strings and token lists are encoded from their words alone. Given results of
+        `label_roles` or a labelled table, the supervised models also read the roles.
+        """
+        examples = texts if isinstance(texts, Examples) else Examples(texts, self.pieces)
+        codes = np.zeros((len(examples), self.settings.latent_size), dtype=np.float32)
+        with evaluating(self):
+            for rows, batch in self.batches(examples):
+                codes[rows] = self.posterior(batch).mean.cpu().numpy()
+        return codes
+
+    def decode(self, codes: Any, *, max_pieces: int = 96) -> list[str]:
+        """The text of each code, (definitions, latent), by greedy search."""
+        z = self._as_codes(codes)
+        return self._write(z, [[NO_ROLE]] * len(z), max_pieces)
+
+    def reconstruct(self, texts: Any) -> list[str]:
+        """Encode, then decode."""
+        return self.decode(self.encode(texts))
+
+    def save(self, folder: Path | str) -> None:
+        config = {"model": self.kind, "settings": self.settings.model_dump(mode="json")}
+        save_model(folder, self, FAMILY, config | {"pieces_checksum": self.pieces.checksum})
+
+    def _as_codes(self, codes: Any) -> Tensor:
+        size = self.settings.latent_size
+        try:
+            array = np.array(codes.tolist() if isinstance(codes, Tensor) else codes, np.float32)
+        except (TypeError, ValueError):
+            raise InputError("Codes should be an array of numbers, as `encode` returns.") from None
+        if array.size and (array.ndim not in (1, 2) or array.shape[-1] != size):
+            raise InputError(f"Codes have shape {array.shape}; this model needs (n, {size}).")
+        if not np.isfinite(array).all():
+            raise InputError("Codes hold NaN or infinite values.")
+        return send(array.reshape(-1, size), device_of(self))
+
+    def _write(self, z: Tensor, roles: list[list[int]], max_pieces: int) -> list[str]:
+        if max_pieces < 1:
+            raise InputError(f"max_pieces is {max_pieces}: it should be at least 1.")
+        sequences = []
+        with evaluating(self):
+            for start in range(0, len(z), _INFERENCE_BATCH):
+                rows = slice(start, start + _INFERENCE_BATCH)
+                written = self._greedy(z[rows], send(pad(roles[rows]), z.device), max_pieces)
+                sequences += [list(takewhile(END.__ne__, row)) for row in written.T.tolist()]
+        return self.pieces.join(sequences)
+
+    def _greedy(self, z: Tensor, roles: Tensor, steps: int) -> Tensor:
+        written = z.new_full((steps, len(z)), END, dtype=torch.long)
+        live = torch.arange(len(z), device=z.device)  # the definitions that have not ended
+        piece = torch.full_like(live, START)[None]
+        begun, state = torch.zeros_like(piece), None
+        for step in range(steps):
+            inputs = self.decoder_inputs(piece, z[live], roles[:, live], begun)
+            hidden, state = self.decoder(inputs, state)
+            written[step, live] = self.softmax.likeliest(hidden[0], self.unwritable)
+            going = (written[step, live] != END).nonzero()[:, 0]
+            if not len(going):
+                break
+            live, state = live[going], (state[0][:, going], state[1][:, going])
+            piece = written[step, live][None]
+            begun = begun[:, going] + self.starts_word[piece]
+        return written
+
+
+class DSRVAE(VAE):
+    """The role-supervised VAE: z must also give back the definition semantic roles."""
+
+    kind = "dsr_vae"
+    reads_roles = True
+
+    def __init__(self, settings: VAESettings) -> None:
+        super().__init__(settings)
+        self.role_embedding = nn.Embedding(ROLE_COUNT, settings.embedding_size, NO_ROLE)
+        self.role_decoder = RoleDecoder(settings.latent_size, settings.role_size)
+
+    def terms(self, batch: Batch) -> Terms:
+        q = self.posterior(batch)
+        z = q.sample()
+        roles = self.role_decoder(z, batch.roles, batch.role_lengths)
+        return Terms(self.word_loss(z, batch), roles, kl=q.kl(self.prior(batch)))
+
+    def posterior(self, batch: Batch) -> Gaussian:
+        inputs = self.embedding(batch.pieces) + self.role_embedding(batch.piece_roles)
+        return self.read(inputs, batch.lengths)
+
+    def decode_roles(self, codes: Any, *, max_words: int = 96) -> list[list[str]]:
+        """The roles that each code stands for, one a word, by greedy search."""
+        with evaluating(self):
+            written = self.role_decoder.greedy(self._as_codes(codes), max_words).T.tolist()
+        return [[ROLES[role - 1] for role in takewhile(NO_ROLE.__ne__, row)] for row in written]
+
+
+class SeparateDSRVAE(DSRVAE):
+    """The role-supervised VAE with two posteriors, q(z | x) and q(z | r), from one encoder.
+
+    The shared encoder is all that ties them. A definition's code is the mean of q(z | x).
+    """
+
+    reads_roles = False
+
+    def terms(self, batch: Batch) -> Terms:
+        q_words = self.posterior(batch)
+        q_roles = self.read(self.role_embedding(batch.roles), batch.role_lengths)
+        words = self.word_loss(q_words.sample(), batch)
+        roles = self.role_decoder(q_roles.sample(), batch.roles, batch.role_lengths)
+        prior = self.prior(batch)
+        return Terms(words, roles, kl=q_words.kl(prior) + q_roles.kl(prior))
+
+    def posterior(self, batch: Batch) -> Gaussian:
+        return VAE.posterior(self, batch)
+
+
+class CVAE(DSRVAE):
+    """The conditional VAE: the roles are given to the prior and to the decoder of words."""
+
+    kind = "cvae"
+
+    def __init__(self, settings: VAESettings) -> None:
+        super().__init__(settings)
+        self.guide = RoleGuide(settings.embedding_size)
+        self.prior_embedding = nn.Embedding(ROLE_COUNT, settings.role_size)
+        self.prior_reader = Reader(settings.role_size, settings.role_size, settings.bidirectional)
+        self.to_prior = nn.Linear(self.prior_reader.size, 2 * settings.latent_size)
+
+    def prior(self, batch: Batch) -> Gaussian:
+        summary = self.prior_reader(self.prior_embedding(batch.roles), batch.role_lengths)
+        return Gaussian.of(self.to_prior(summary))
+
+    def decoder_inputs(self, previous: Tensor, z: Tensor, roles: Tensor, begun: Tensor) -> Tensor:
+        return super().decoder_inputs(previous, z, roles, begun) + self.guide(roles, begun)
+
+    def decode(self, codes: Any, roles: Any = None, *, max_pieces: int = 96) -> list[str]:
+        """The text of each code that follows the given roles, by greedy search.
+
+        `roles` holds, for each code, a list with a role for each word to write, or a labelled
+        definition whose roles to take. Without it, the roles are decoded from the code.
+        """
+        z = self._as_codes(codes)
+        plans = _role_lists(self.decode_roles(z) if roles is None else roles)
+        if len(plans) != len(z):
+            raise InputError(f"There are {len(z)} codes but {len(plans)} sequences of roles.")
+        return self._write(z, [[*role_ids(plan), NO_ROLE] for plan in plans], max_pieces)
+
+    def reconstruct(self, texts: Any) -> list[str]:
+        labelled = all(roles is not None for _, roles in read_items(texts))
+        return self.decode(self.encode(texts), texts if labelled else None)
+
+
+def _role_lists(roles: Any) -> Sequence[Sequence[str]]:
+    if not hasattr(roles, "columns") and not any(hasattr(item, "roles") for item in roles):
+        if any(isinstance(item, str) for item in roles):
+            raise InputError("`roles` should hold one list of roles for each code.")
+        return list(roles)
+    found = [plan for _, plan in read_items(roles)]
+    if None in found:
+        raise InputError(f"Definition {found.index(None)} of `roles` is not labelled.")
+    return [plan for plan in found if plan is not None]
+
+
+def build_vae(kind: str, settings: VAESettings) -> VAE:
+    """An untrained model, with weights from torch's current random state."""
+    supervised = DSRVAE if settings.posterior == "joint" else SeparateDSRVAE
+    classes: dict[str, type[VAE]] = {"vae": VAE, "dsr_vae": supervised, "cvae": CVAE}
+    if kind not in classes:
+        raise InputError(f"Unknown model '{kind}'. Choose from: {', '.join(classes)}.")
+    return classes[kind](settings)
+
+
+def load_vae(folder: Path, config: dict[str, Any]) -> VAE:
+    """The model that `save` wrote to `folder`, given its configuration."""
+    settings = VAESettings.checked(config.get("settings"))
+    model = build_vae(config.get("model", ""), settings)
+    if model.pieces.checksum != config.get("pieces_checksum"):
+        raise InputError(
+            f"{folder} was trained with another tokenizer or other embeddings than "
+            f"'{settings.pretrained}' now has."
+        )
+    load_weights(folder, model)
+    return model

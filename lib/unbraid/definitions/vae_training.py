@@ -1,0 +1,83 @@
+"""Training a definition VAE, and measuring it on held-out definitions."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from unbraid.definitions.batches import Examples
+from unbraid.definitions.vae import DSRVAE, VAE, build_vae
+from unbraid.definitions.vae_settings import VAESettings
+from unbraid.runtime.device import choose_device, device_of, evaluating, seeded
+from unbraid.runtime.errors import InputError
+from unbraid.runtime.schedule import Training
+from unbraid.runtime.training import fit, length_sorted_batches
+
+ACTIVE_VARIANCE = 0.01  # the threshold of Burda et al. (2016)
+
+
+def untrained_vae(kind: str, settings: VAESettings, seed: int = 0, device: str = "auto") -> VAE:
+    """The model that training with this seed starts from."""
+    with seeded(seed):
+        return build_vae(kind, settings).to(choose_device(device)).eval()
+
+
+def measure(model: VAE, examples: Examples, seed: int = 0) -> dict[str, float]:
+    """Means over definitions, in nats, from one sample of z each; and the active units."""
+    with evaluating(model), seeded(seed, device=device_of(model)):
+        terms = [model.terms(batch) for _, batch in model.batches(examples)]
+    words, roles, kl = (torch.cat(part).mean().item() for part in zip(*terms, strict=True))
+    return {
+        "loss": torch.cat([model.loss(part) for part in terms]).mean().item(),
+        "reconstruction": words,
+        "reconstruction_per_piece": words / float(examples.lengths.mean()),
+        "role_reconstruction": roles,
+        "kl": kl,
+        "active_units": float((model.encode(examples).var(axis=0) > ACTIVE_VARIANCE).sum()),
+    }
+
+
+class Autoencoding:
+    """A VAE and its data, as a task for the training loop."""
+
+    def __init__(self, model: VAE, train: Any, valid: Any) -> None:
+        self.model = model
+        self.train, self.valid = Examples(train, model.pieces), Examples(valid, model.pieces)
+        for name, examples in (("training", self.train), ("validation", self.valid)):
+            if not len(examples):
+                raise InputError(f"There are no {name} definitions.")
+            if isinstance(model, DSRVAE) and not examples.labelled.all():
+                raise InputError(f"{model.kind} needs roles: label the {name} definitions first.")
+        counts = np.bincount(np.concatenate(self.train.pieces), minlength=len(model.pieces))
+        model.softmax.adapt(torch.tensor(counts, dtype=torch.float32))
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+        return length_sorted_batches(self.train.lengths, size, rng)
+
+    def loss(self, rows: np.ndarray) -> Tensor:
+        batch = self.train.batch(rows, device_of(self.model))
+        return self.model.loss(self.model.terms(batch)).mean()
+
+    def validate(self) -> dict[str, float]:
+        return measure(self.model, self.valid)
+
+
+def train_vae(
+    kind: str,
+    train: Any,
+    valid: Any,
+    settings: VAESettings,
+    training: Training,
+    *,
+    seed: int = 0,
+    device: str = "auto",
+    checkpoint: Path | None = None,
+) -> tuple[VAE, pd.DataFrame]:
+    """A trained model and its history. `train` and `valid` are anything that `encode` takes."""
+    model = untrained_vae(kind, settings, seed, device)
+    task = Autoencoding(model, train, valid)
+    history = fit(model, task, training, seed=seed, checkpoint=checkpoint, label=f"training {kind}")
+    return model, history

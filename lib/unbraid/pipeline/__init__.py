@@ -1,0 +1,1 @@
+"""Profiles, the stages that notebooks ask for, and running the notebooks."""

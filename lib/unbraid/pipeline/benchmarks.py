@@ -1,0 +1,150 @@
+"""Stage: speed and memory, measured side by side and stored for this machine."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from unbraid.definitions.batches import Examples
+from unbraid.definitions.factors import factor_values
+from unbraid.definitions.layers import FullSoftmax
+from unbraid.definitions.vae import VAE
+from unbraid.definitions.vae_training import Autoencoding, untrained_vae
+from unbraid.metrics import METRICS_VERSION, score
+from unbraid.pipeline.corpus import Corpus, digest
+from unbraid.pipeline.record import hardware, versions
+from unbraid.pipeline.run import Run, tidy
+from unbraid.runtime.device import choose_device, mixed_precision, wait_for
+from unbraid.runtime.kernels import LSTM
+from unbraid.runtime.memory import PeakMemory
+from unbraid.runtime.schedule import Training
+from unbraid.runtime.training import fit
+
+BENCHMARK_VERSION = 1
+_VALIDATIONS = 4
+
+
+def measured(run: Run, name: str, inputs: Any, build: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    """A benchmark's table, measured again on other hardware, threads or package versions."""
+    machine = [
+        hardware(),
+        versions(),
+        torch.get_num_threads(),
+        str(choose_device(run.settings.device)),
+    ]
+    key = {"inputs": inputs, "machine": machine, "seed": run.settings.seed}
+    return run.store.table(f"benchmark_{name}", BENCHMARK_VERSION, key, build)
+
+
+def matmul_peak(device: torch.device, seconds: float = 0.5) -> float:
+    """The best GFLOP/s that large matrix products reach, at the precision of training."""
+    size = 8192 if device.type == "cuda" else 1536
+    a, b = (torch.ones(size, size, device=device) for _ in range(2))
+    best, end = 0.0, time.perf_counter() + seconds
+    while (started := time.perf_counter()) < end:
+        with mixed_precision(device):
+            a @ b
+        wait_for(device)
+        best = max(best, 2 * size**3 / (time.perf_counter() - started) / 1e9)
+    return best
+
+
+def training_flops(model: VAE, examples: Examples) -> float:
+    """Operations in the matrix products that an epoch needs; padding and all else count nothing.
+
+    A weight costs 2 operations a token forwards, 2 for its gradient, and 2 for its input's.
+    """
+    settings, tokens = model.settings, float(examples.lengths.sum())
+    gates, directions = 4 * settings.hidden_size, 1 + settings.bidirectional
+    encoder_passes = 6 if settings.train_embeddings else 4
+    flops = tokens * gates * settings.embedding_size * (directions * encoder_passes + 6)
+    flops += (tokens - len(examples)) * gates * settings.hidden_size * (directions + 1) * 6
+    flops += (
+        len(examples) * (model.to_posterior.weight.numel() + model.from_latent.weight.numel()) * 6
+    )
+    if isinstance(model.softmax, FullSoftmax):
+        return flops + tokens * model.softmax.linear.weight.numel() * 6
+    tree = model.softmax.tree
+    ranks = model.softmax.rank.cpu().numpy()[np.concatenate(examples.pieces)]
+    users = np.histogram(ranks, tree.cutoffs)[0]
+    sizes = [sum(weight.numel() for weight in cluster.parameters()) for cluster in tree.tail]
+    return flops + (tokens * tree.head.weight.numel() + float(users @ sizes)) * 6
+
+
+def _contender(run: Run, name: str) -> VAE:
+    settings = run.settings.performance.vae
+    if name == "textbook":
+        settings = settings.but(softmax="full", train_embeddings=True)
+    model = untrained_vae("vae", settings, run.settings.seed, run.settings.device)
+    for module in model.modules() if name == "textbook" else ():
+        if isinstance(module, LSTM):
+            module.tuned = False
+    return model
+
+
+def _timed_training(run: Run, corpus: Corpus, name: str, steps: int) -> pd.DataFrame:
+    settings, device = run.settings.performance, choose_device(run.settings.device)
+    pool = corpus.table[corpus.table["split"] == "train"]
+    count = steps * settings.batch_size
+    train = pool.sample(count, replace=count > len(pool), random_state=0)
+    schedule = Training(
+        epochs=1, batch_size=settings.batch_size, validate_every=-(-steps // _VALIDATIONS)
+    )
+    peak = matmul_peak(device)
+    with PeakMemory() as memory:
+        model = _contender(run, name)
+        task = Autoencoding(model, train, corpus.valid.head(settings.valid_size))
+        history = fit(model, task, schedule, seed=run.settings.seed, label=f"timing {name}")
+    seconds = history["seconds"].iloc[-1]
+    return history[["step", "seconds", "loss"]].assign(
+        model=name,
+        tokens_per_second=task.train.lengths.sum() / seconds,
+        gflops=training_flops(model, task.train) / seconds / 1e9,
+        matmul_peak_gflops=max(peak, matmul_peak(device)),
+        trained_weights=sum(weight.numel() for weight in model.parameters()),
+        peak_memory_gb=memory.gigabytes,
+    )
+
+
+def training_speed(run: Run, corpus: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Our VAE beside the textbook one: a row of measures for each, and their learning curves."""
+    settings = run.settings.performance
+
+    def build() -> pd.DataFrame:
+        ours = _timed_training(run, corpus, "unbraid", settings.steps * settings.more_steps)
+        return pd.concat([_timed_training(run, corpus, "textbook", settings.steps), ours])
+
+    names = {"vae", "batch_size", "steps", "more_steps", "valid_size"}
+    inputs = [settings.model_dump(mode="json", include=names), digest(corpus.table)]
+    table = measured(run, "training", [*inputs, digest(corpus.valid)], build)
+    speed = table.drop(columns=["step", "seconds", "loss"]).groupby("model", sort=False).first()
+    speed["matmul_peak_gflops"] = speed["matmul_peak_gflops"].max()
+    speed["share_of_peak"] = speed["gflops"] / speed["matmul_peak_gflops"]
+    speed["speedup"] = speed["tokens_per_second"] / speed.loc["textbook", "tokens_per_second"]
+    return speed, table[["model", "step", "seconds", "loss"]].reset_index(drop=True)
+
+
+def scoring_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
+    """Tidy rows: the cost of `score`, on noise with some signal, against real factors."""
+    settings, protocol = run.settings.performance, run.settings.scoring.protocol
+    count = settings.score_rows
+    sample = corpus.table.sample(count, replace=count > len(corpus.table), random_state=0)
+
+    def build() -> pd.DataFrame:
+        factors, rng = factor_values(sample, 1), np.random.default_rng(run.settings.seed)
+        signal = pd.get_dummies(factors).to_numpy(float)
+        codes = signal @ rng.normal(scale=0.2, size=(signal.shape[1], settings.score_size))
+        codes += rng.normal(size=codes.shape)
+        with PeakMemory() as memory:
+            started = time.perf_counter()
+            scored = score(codes, factors, protocol=protocol).attrs["factors"]
+            seconds = time.perf_counter() - started
+        measures = {"seconds": seconds, "factors": len(scored), "peak_memory_gb": memory.gigabytes}
+        return tidy(measures, model="score")
+
+    return measured(
+        run, "scoring", [digest(sample), settings.score_size, protocol, METRICS_VERSION], build
+    )

@@ -1,0 +1,145 @@
+"""From a profile's name or file and some changes to checked settings and an output folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from unbraid.corpora.opening import read_text
+from unbraid.pipeline.project import CHECKOUT, PARAMS, profile_names
+from unbraid.pipeline.settings import Settings
+from unbraid.runtime.config import setting_names
+from unbraid.runtime.errors import InputError, suggest
+from unbraid.runtime.store import fingerprint
+
+DEFAULT_PROFILE = "quick"
+_PARAMETERS = ("profile", "settings", "out")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A run's three notebook parameters, and what they come to."""
+
+    profile: str
+    changes: dict[str, Any]
+    out: str | None
+    settings: Settings
+    folder: Path
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"profile": self.profile, "settings": self.changes, "out": self.out}
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which YAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"'{key.value}' is given twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: str, source: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+        raise InputError(f"{source}{line}: {error.problem}.{hint}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not YAML: {str(error).splitlines()[0]}.") from None
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`changes` over `base`, group by group. A dotted key stands for nested ones."""
+    merged = dict(base)
+    for key, value in changes.items():
+        name, dot, rest = str(key).partition(".")
+        value = {rest: value} if dot else value
+        if isinstance(value, Mapping):
+            below = merged.get(name)
+            # A grouping is one value: a user's own replaces the profile's rather than joining it.
+            value = merge(below if isinstance(below, Mapping) and name != "grouping" else {}, value)
+        merged[name] = value
+    return merged
+
+
+def read_parameters(path: Path) -> dict[str, Any]:
+    """The `profile`, `settings` and `out` of a YAML file."""
+    found = _parse(read_text(path), str(path)) or {}
+    if not isinstance(found, dict):
+        raise InputError(f"{path} should hold the keys {', '.join(_PARAMETERS)}.")
+    for key in found:
+        if key not in _PARAMETERS:
+            is_setting = key in setting_names(Settings)
+            advice = "Put it under 'settings'." if is_setting else suggest(str(key), _PARAMETERS)
+            raise InputError(f"{path}: unknown key '{key}'. {advice}")
+    return found
+
+
+def _as_mapping(settings: Any) -> Mapping[str, Any]:
+    if isinstance(settings, str):  # as `papermill -p settings '{seed: 1}'` passes it
+        settings = _parse(settings, "settings")
+    if settings is not None and not isinstance(settings, Mapping):
+        raise InputError(f"`settings` should map names to values, not be {settings!r}.")
+    return settings or {}
+
+
+def plan(profile: str = DEFAULT_PROFILE, settings: Any = None, out: Any = None) -> Plan:
+    """Merge `settings` over the named profile, and check them.
+
+    Unless `out` is given, settings that differ from the profile's get a folder of their own.
+    """
+    if profile not in profile_names():
+        raise InputError(
+            f"There is no profile '{profile}'. {suggest(str(profile), profile_names())}"
+        )
+    base = _as_mapping(read_parameters(PARAMS / f"{profile}.yaml").get("settings"))
+    changes = merge({}, _as_mapping(settings))
+    resolved = Settings.checked(merge(base, changes))
+    if out is None or out == "":
+        name = profile if resolved == Settings.checked(base) else _own_name(profile, resolved)
+        return Plan(profile, changes, None, resolved, (CHECKOUT or Path.cwd()) / "outputs" / name)
+    folder = Path(str(out)).expanduser().absolute()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"The output folder {out} is a file.")
+    return Plan(profile, changes, str(out), resolved, folder)
+
+
+def _own_name(stem: str, settings: Settings) -> str:
+    return f"{stem}-{fingerprint(settings)[:8]}"
+
+
+def plan_command(target: str, assignments: list[str], out: Path | None) -> Plan:
+    """The plan of `unbraid run TARGET --set KEY=VALUE --out OUT`."""
+    path = Path(target)
+    if target in profile_names() or not (path.suffix or path.is_file()):
+        base = plan(target)
+    else:
+        parameters = read_parameters(path)
+        try:
+            base = plan(**parameters)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    changes = base.changes
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set {assignment}: write KEY=VALUE, as in vae.latent_size=7.")
+        key = key.strip().removeprefix("settings.")
+        changes = merge(changes, {key: _parse(value, f"--set {key}") if value.strip() else value})
+    changed = plan(base.profile, changes, out)
+    if out is not None or base.out is None:
+        return changed
+    # The file names its folder: a run with other settings goes beside that, not over it.
+    same = changed.settings == base.settings
+    stem = str(Path(base.out) if Path(base.out).name else base.folder)
+    return plan(base.profile, changes, base.out if same else _own_name(stem, changed.settings))

@@ -1,0 +1,36 @@
+"""Where the notebooks and profiles are: in the checkout, or inside the installed package."""
+
+from pathlib import Path
+
+from unbraid.runtime.errors import InputError, suggest
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_BUNDLED = _PACKAGE / "project"
+
+CHECKOUT = None if _BUNDLED.is_dir() else _PACKAGE.parents[1]
+NOTEBOOKS = (CHECKOUT or _BUNDLED) / "notebooks"
+PARAMS = (CHECKOUT or _BUNDLED) / "params"
+
+
+def profile_names() -> list[str]:
+    return sorted(path.stem for path in PARAMS.glob("*.yaml"))
+
+
+def notebook_names() -> list[str]:
+    """In running order: by number, but the overview last, as it reads the others' results."""
+    names = [path.stem for path in NOTEBOOKS.glob("[0-9][0-9]_*.py")]
+    return sorted(names, key=lambda name: (name.startswith("00"), name))
+
+
+def select_notebooks(wanted: list[str]) -> list[str]:
+    """The notebooks named by number ("2"), title ("vaes"), full name or path; all if none is."""
+    names = notebook_names()
+    aliases = {
+        alias: name for name in names for alias in (name, name[:2], str(int(name[:2])), name[3:])
+    }
+    chosen = set()
+    for given in (part.strip() for item in wanted for part in item.split(",")):
+        if (stem := Path(given).stem) not in aliases:
+            raise InputError(f"There is no notebook '{given}'. {suggest(stem, names)}")
+        chosen.add(aliases[stem])
+    return [name for name in names if name in chosen or not wanted]

@@ -1,0 +1,98 @@
+"""run.json: what was run, on which data and machine, and how long it took."""
+
+import os
+import platform
+import subprocess
+import sys
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import psutil
+from filelock import FileLock
+
+from unbraid.pipeline.profiles import Plan
+from unbraid.pipeline.project import CHECKOUT
+from unbraid.runtime.files import read_json, write_json
+from unbraid.runtime.store import fingerprint
+
+FORMAT_VERSION = 1
+_PACKAGES = (
+    *("unbraid", "torch", "transformers", "tokenizers", "numpy"),
+    *("pandas", "scikit-learn", "spacy", "papermill"),
+)
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
+def commit() -> str | None:
+    """The checkout's commit, marked if the code differs from it."""
+    if CHECKOUT is None or not (CHECKOUT / ".git").exists():
+        return None
+
+    def git(*words: str) -> str:
+        command = ["git", "--no-optional-locks", *words]
+        return subprocess.check_output(command, cwd=CHECKOUT, text=True, stderr=subprocess.DEVNULL)
+
+    try:
+        changed = git("status", "--porcelain", "lib", "notebooks", "params")
+        return git("rev-parse", "HEAD").strip() + ("+changes" if changed else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def hardware() -> dict[str, Any]:
+    processor = platform.processor()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        processor = next(line for line in lines if "model name" in line).partition(": ")[2]
+    return {
+        "system": f"{platform.system()} {platform.machine()}",
+        "processor": processor,
+        "cores": os.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 1e9),
+    }
+
+
+def gpu() -> str | None:
+    """The GPU that this process has used, if any."""
+    torch = sys.modules.get("torch")
+    return torch.cuda.get_device_name() if torch and torch.cuda.is_initialized() else None
+
+
+def record(plan: Plan, notebook: str, entry: dict[str, Any], checksums: dict[str, str]) -> None:
+    """Add one notebook's entry. Entries made under other settings keep a copy of those."""
+    path = plan.folder / "run.json"
+    plan.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(plan.folder / ".run.lock"):
+        try:
+            before = read_json(path)
+        except (FileNotFoundError, ValueError):
+            before = {}
+        settings = plan.settings.model_dump(mode="json")
+        notebooks = before.get("notebooks", {})
+        for earlier in notebooks.values():
+            used = earlier.pop("settings", before.get("settings"))
+            if fingerprint(used) != fingerprint(settings):
+                earlier["settings"] = used
+        code = commit()
+        notebooks[notebook] = entry | {"commit": code, "gpu": gpu()}
+        now = {
+            "format_version": FORMAT_VERSION,
+            "profile": plan.profile,
+            "settings": settings,
+            "seeds": sorted({seed for entry in notebooks.values() for seed in entry["seeds"]}),
+            "data_checksums": before.get("data_checksums", {}) | checksums,
+            "versions": versions(),
+            "commit": code,
+            "hardware": hardware(),
+            "notebooks": dict(sorted(notebooks.items())),
+        }
+        write_json(path, now)

@@ -1,0 +1,63 @@
+"""A notebook's handle on its settings, the store and the run's folder."""
+
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from unbraid.pipeline.profiles import plan
+from unbraid.pipeline.record import record
+from unbraid.report.display import show_figure
+from unbraid.report.export import csv_bytes, png_bytes
+from unbraid.runtime.files import write_bytes
+from unbraid.runtime.memory import PeakMemory
+from unbraid.runtime.store import Store
+
+_FIRST_COLUMNS = ["model", "metric", "value", "seed"]
+
+
+class Run:
+    """Checks a notebook's parameters at once, and keeps what the notebook produces."""
+
+    def __init__(
+        self, notebook: str, profile: str = "quick", settings: Any = None, out: Any = None
+    ) -> None:
+        self.notebook = notebook
+        self.plan = plan(profile, settings, out)
+        self.settings, self.folder = self.plan.settings, self.plan.folder
+        self.store = Store()
+        self.checksums: dict[str, str] = {}  # of the data files read
+        self._started, self._clock = datetime.now(UTC), time.monotonic()
+        self._memory = PeakMemory(interval=0.25).__enter__()
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        """Show a figure with its caption, and save it under figures/."""
+        image = png_bytes(figure)
+        write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.png", image)
+        show_figure(image, caption)
+
+    def finish(self, *results: pd.DataFrame) -> None:
+        """Write the notebook's tidy results, and its entry in run.json."""
+        table = pd.concat(results, ignore_index=True)
+        seeds = table["seed"] if "seed" in table else pd.Series(index=table.index, dtype=float)
+        table["seed"] = seeds.fillna(self.settings.seed).astype(int)
+        table = table[_FIRST_COLUMNS + [name for name in table if name not in _FIRST_COLUMNS]]
+        write_bytes(self.folder / "results" / f"{self.notebook}.csv", csv_bytes(table))
+        self._memory.__exit__()
+        entry = {
+            "started": self._started.isoformat(timespec="seconds"),
+            "seconds": round(time.monotonic() - self._clock, 1),
+            "peak_memory_gb": round(self._memory.gigabytes, 2),
+            "seeds": sorted(map(int, table["seed"].unique())),
+            "computed": self.store.computed,
+            "reused": self.store.reused,
+        }
+        record(self.plan, self.notebook, entry, self.checksums)
+
+
+def tidy(measures: dict[str, float], **columns: Any) -> pd.DataFrame:
+    """One row for each measure, as results files hold them."""
+    table = pd.DataFrame({"metric": list(measures), "value": list(map(float, measures.values()))})
+    return table.assign(**columns)

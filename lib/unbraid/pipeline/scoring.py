@@ -1,0 +1,79 @@
+"""Stage: disentanglement scores of a model's codes, and of the controls."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unbraid.definitions.factors import factor_values
+from unbraid.definitions.vae_training import untrained_vae
+from unbraid.metrics import METRICS_VERSION, score
+from unbraid.pipeline.corpus import Corpus, digest
+from unbraid.pipeline.run import Run
+from unbraid.pipeline.vaes import Trained
+from unbraid.runtime.progress import progress
+from unbraid.runtime.store import fingerprint
+
+SCORING_VERSION = 1
+
+
+def held_out_factors(run: Run, corpus: Corpus) -> pd.DataFrame:
+    """The factors' values in the test definitions."""
+    scoring = run.settings.scoring
+    return factor_values(corpus.test, scoring.grouping, scoring.reading, scoring.min_count)
+
+
+def _scores(run: Run, corpus: Corpus, source: Any, codes: Callable[[], np.ndarray]) -> pd.DataFrame:
+    scoring, factors = run.settings.scoring, held_out_factors(run, corpus)
+    inputs = {
+        "codes": source,
+        "test": digest(corpus.test),
+        "factors": fingerprint(factors.to_dict("list")),
+        "protocol": scoring.protocol,
+        "seed": run.settings.seed,
+        "metrics": METRICS_VERSION,
+    }
+
+    def compute() -> pd.DataFrame:
+        return score(codes(), factors, run.settings.seed, protocol=scoring.protocol).reset_index()
+
+    table = run.store.table("scores", SCORING_VERSION, inputs, compute)
+    table.attrs = {}
+    grouping = "own" if isinstance(scoring.grouping, dict) else scoring.grouping
+    return table.assign(corpus=corpus.name, grouping=grouping, reading=scoring.reading)
+
+
+def _codes(run: Run, corpus: Corpus, trained: Trained, control: str) -> np.ndarray:
+    model = trained.model
+    if control == "untrained":
+        model = untrained_vae(model.kind, model.settings, run.settings.seed, run.settings.device)
+        # Fresh weights give codes so small that z-min-var would take all of them for collapsed.
+        codes = model.encode(corpus.test)
+        return codes / codes.std(axis=0).mean()
+    return model.encode(list(corpus.test["text"]) if control == "roles_withheld" else corpus.test)
+
+
+def model_scores(run: Run, corpus: Corpus, trained: Trained, control: str = "none") -> pd.DataFrame:
+    """Tidy scores of a model ("none"), of its "untrained" encoder, or with "roles_withheld"."""
+    source = [trained.key, control]
+    table = _scores(run, corpus, source, lambda: _codes(run, corpus, trained, control))
+    return table.assign(**trained.columns, control=control)
+
+
+def length_scores(run: Run, corpus: Corpus) -> pd.DataFrame:
+    """Tidy scores of a one-dimensional code: the definition's length in tokens."""
+    lengths = corpus.test["tokens"].map(len).to_numpy(float)[:, None]
+    return _scores(run, corpus, "length", lambda: lengths).assign(model="length", control="length")
+
+
+def scores_with_controls(run: Run, corpus: Corpus, models: list[Trained]) -> pd.DataFrame:
+    """Every model with every control that applies to it, and length alone."""
+    jobs = [(trained, control) for trained in models for control in ("none", "untrained")]
+    jobs += [(trained, "roles_withheld") for trained in models if trained.model.reads_roles]
+    tables = []
+    with progress("scoring", len(jobs)) as advance:
+        for trained, control in jobs:
+            tables.append(model_scores(run, corpus, trained, control))
+            advance(1)
+    return pd.concat([*tables, length_scores(run, corpus)], ignore_index=True)

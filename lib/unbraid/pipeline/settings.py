@@ -1,0 +1,73 @@
+"""Every setting of a run. Defaults are the published values; profiles change them."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from unbraid.definitions.factors import check_grouping, resolve_grouping
+from unbraid.definitions.vae_settings import VAESettings
+from unbraid.metrics.protocol import Protocol
+from unbraid.runtime.config import Config
+from unbraid.runtime.schedule import Training
+
+
+class Data(Config):
+    train_size: int | None = Field(
+        default=None, ge=1, description="Definitions to train on; null: all."
+    )
+    valid_size: int | None = Field(
+        default=None, ge=2, description="Definitions to validate on; null: all."
+    )
+    test_size: int | None = Field(
+        default=None, ge=100, description="Definitions to report on; null: all."
+    )
+    max_words: int = Field(default=64, ge=3, le=256, description="Longer definitions are left out.")
+
+
+class Scoring(Config):
+    grouping: int | dict[str, tuple[str, ...]] = Field(
+        1, description="1 to 4, or your own mapping from factor names to lists of roles."
+    )
+    reading: Literal["pattern", "extent", "content"] = Field(
+        "extent", description="What counts as a factor's value."
+    )
+    min_count: int = Field(default=30, ge=2, description="Values in fewer definitions are merged.")
+    protocol: Protocol = Protocol()
+
+    @field_validator("grouping", mode="before")
+    @classmethod
+    def _known_grouping(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return check_grouping(value)
+        resolve_grouping(value)
+        return value
+
+
+class Performance(Config):
+    vae: VAESettings = VAESettings()
+    batch_size: int = Field(default=64, ge=1, le=4096, description="Definitions in a timed step.")
+    steps: int = Field(default=100, ge=2, description="Timed steps of the textbook model.")
+    more_steps: int = Field(
+        default=4, ge=1, le=20, description="Ours takes this many times as many."
+    )
+    valid_size: int = Field(
+        default=256, ge=2, description="Definitions behind each validation loss."
+    )
+    score_rows: int = Field(
+        default=10_000, ge=200, description="Rows of the codes whose scoring is timed."
+    )
+    score_size: int = Field(default=128, ge=1, le=4096, description="Their dimensions.")
+
+
+class Settings(Config):
+    seed: int = Field(
+        default=0, ge=0, lt=2**32, description="Seeds weights, batches, samples and scores."
+    )
+    device: str = Field(
+        "auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="auto, cpu, cuda or cuda:N."
+    )
+    data: Data = Data()
+    vae: VAESettings = VAESettings()
+    training: Training = Training()
+    scoring: Scoring = Scoring()
+    performance: Performance = Performance()

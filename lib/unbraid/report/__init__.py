@@ -1,0 +1,1 @@
+"""Figures, tables and HTML views. Nothing here computes a result."""

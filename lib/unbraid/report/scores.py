@@ -1,0 +1,89 @@
+"""Disentanglement scores as a table, a figure and sentences."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from unbraid.report.display import listed
+from unbraid.report.published import DISENTANGLEMENT
+from unbraid.report.style import GREY, colour, named, panels, styled
+
+# The eight metrics, each in the direction where higher is better.
+EIGHT = (
+    *("z_diff", "z_min_var_accuracy", "mig", "modularity"),
+    *("explicitness", "disentanglement", "completeness", "informativeness_accuracy"),
+)
+_MARKS = {
+    "none": ("o", 0.0, "trained"),
+    "untrained": ("s", 0.25, "untrained encoder"),
+    "roles_withheld": ("^", -0.25, "roles withheld"),
+    "length": ("o", 0.0, ""),
+}
+
+
+def wide(results: pd.DataFrame) -> pd.DataFrame:
+    """Tidy results as a table of measure by model."""
+    return (
+        named(results).pivot_table("value", "metric", "name", sort=False).rename_axis(columns=None)
+    )
+
+
+def beside_published(scores: pd.DataFrame) -> pd.DataFrame:
+    """The trained models' values, with the paper's Table 4 where it has that corpus."""
+    parts = {"this run": wide(scores[scores["control"] == "none"])}
+    if (corpus := scores["corpus"].iloc[0]) in DISENTANGLEMENT.index:
+        parts["published"] = DISENTANGLEMENT.loc[corpus].T
+    return pd.concat(parts, axis=1)
+
+
+@styled
+def scores_figure(scores: pd.DataFrame) -> Figure:
+    """A panel for each metric: every model with its interval, floor and controls."""
+    scores = named(scores)
+    names = list(dict.fromkeys(scores["name"]))
+    figure, axes = panels(4, 2, size=(10.5, 5.6), sharey=True)
+    for ax, metric in zip(axes, EIGHT, strict=True):
+        for row in scores[scores["metric"] == metric].itertuples():
+            marker, shift, _ = _MARKS[row.control]
+            y, ink = names.index(row.name) + shift, colour(row.name)
+            ax.plot([row.low, row.high], [y, y], color=ink)
+            ax.plot(row.value, y, marker, color=ink, mfc="white" if shift else ink, ms=5)
+            ax.plot(row.floor, y, "|", color="black", ms=6)
+        ax.set(xlabel=metric, yticks=range(len(names)), yticklabels=names)
+    axes[0].invert_yaxis()
+    keys = [
+        Line2D([], [], marker=marker, color=GREY, mfc="white" if shift else GREY, label=label)
+        for marker, shift, label in _MARKS.values()
+        if label
+    ]
+    keys.append(Line2D([], [], marker="|", ls="", color="black", label="floor (shuffled factors)"))
+    figure.legend(handles=keys, loc="outside upper center", ncols=4, frameon=False)
+    return figure
+
+
+def _rows(scores: pd.DataFrame, name: str, control: str) -> pd.DataFrame:
+    scores = named(scores)
+    chosen = scores[(scores["name"] == name) & (scores["control"] == control)]
+    return chosen.set_index("metric").loc[list(EIGHT)]
+
+
+def above_floor(scores: pd.DataFrame, name: str) -> str:
+    rows = _rows(scores, name, "none")
+    at_chance = rows.index[rows["low"] <= rows["floor"]]
+    sentence = f"`{name}` is above its floor on {len(rows) - len(at_chance)} of the eight metrics"
+    return sentence + (f" (not on {listed(at_chance)})." if 0 < len(at_chance) < 8 else ".")
+
+
+def contrast(scores: pd.DataFrame, first: tuple[str, str], second: tuple[str, str]) -> str:
+    """On which metrics two (name, control) pairs differ by more than both their intervals."""
+    a, b = _rows(scores, *first), _rows(scores, *second)
+    higher, lower = a.index[a["low"] > b["high"]], a.index[a["high"] < b["low"]]
+    return f"higher on {listed(higher)}; lower on {listed(lower)}"
+
+
+def by_control(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """One metric as a table of model by control, with the trained model's floor."""
+    rows = named(scores[(scores["metric"] == metric) & (scores["control"] != "length")])
+    table = rows.pivot_table("value", "name", "control", sort=False)
+    table["floor"] = rows[rows["control"] == "none"].set_index("name")["floor"]
+    return table.rename(columns={"none": "trained"}).rename_axis(index=None, columns=None)

@@ -1,0 +1,66 @@
+"""The base of every group of settings: typed, frozen and closed to unknown names."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from unbraid.runtime.errors import InputError, suggest
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _switch_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        # YAML reads `yes` and `on` as True, which would otherwise pass as the number 1.
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and kind in (int, float, int | None, float | None):
+            raise ValueError("should be a number")
+        return value
+
+    @classmethod
+    def checked(cls, values: Any) -> Self:
+        """Validate nested plain values; the error names each wrong setting by its dotted path."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(" ".join(_explain(cls, fault) for fault in error.errors())) from None
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with some settings changed."""
+        return self.checked({**dict(self), **changes})
+
+
+def setting_names(group: type[BaseModel], prefix: str = "") -> list[str]:
+    """The dotted path of every setting and group of settings."""
+    names = []
+    for name, field in group.model_fields.items():
+        names.append(prefix + name)
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            names += setting_names(field.annotation, f"{prefix}{name}.")
+    return names
+
+
+def _explain(group: type[BaseModel], fault: Any) -> str:
+    path = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"Unknown setting '{path}'. {_nearest(group, fault['loc'], fault['input'])}"
+    reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ").rstrip(".")
+    if fault["type"] == "model_type":
+        reason = "should be a group of settings"
+    if fault["type"] == "value_error" and isinstance(fault["input"], dict):
+        return f"Settings{f' under {path!r}' if path else ''}: {reason}."
+    return f"Setting '{path}' is {fault['input']!r}: {reason}."
+
+
+def _nearest(group: type[BaseModel], location: tuple[Any, ...], value: Any) -> str:
+    names = setting_names(group)
+    # `trainig.epochs=3` fails at `trainig`: follow the value down to compare the whole path.
+    while isinstance(value, dict) and len(value) == 1:
+        ((key, value),) = value.items()
+        location = (*location, key)
+    path = ".".join(map(str, location))
+    misplaced = [name for name in names if name.endswith(f".{path}")]
+    same_leaf = [name for name in names if name.rpartition(".")[2] == location[-1]]
+    return suggest(path, misplaced or same_leaf or names)

@@ -1,0 +1,112 @@
+"""The artefact store: every costly result is computed once, and never reused when stale."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+from pydantic import BaseModel
+
+from unbraid.runtime.errors import StorageError
+from unbraid.runtime.files import atomic, checksum, read_json, write_json
+from unbraid.runtime.progress import notice
+
+MANIFEST = "manifest.json"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    raise TypeError(f"{type(value).__name__} cannot be part of a key")
+
+
+def fingerprint(value: Any) -> str:
+    """A short digest of settings and other JSON-like values."""
+    text = json.dumps(value, sort_keys=True, default=_plain)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+class Store:
+    """Folders of files, each keyed by a stage, that stage's version and everything it read."""
+
+    def __init__(self, root: Path | str | None = None) -> None:
+        root = root or os.environ.get("UNBRAID_STORE") or user_cache_path("unbraid")
+        self.root = Path(root).expanduser()
+        self.computed: list[str] = []
+        self.reused: list[str] = []
+
+    def folder(
+        self, stage: str, version: int, inputs: Mapping[str, Any], build: Callable[[Path], object]
+    ) -> Path:
+        """The folder of an artefact, which `build(folder)` fills if the store lacks it.
+
+        An interrupted `build` is called again on the files it left, so it can resume. A second
+        process that wants the same artefact waits for the first one.
+        """
+        name = f"{stage}/{fingerprint([version, inputs])}"
+        final = self.root / name
+        with self._lock(final):
+            if self._is_whole(final):
+                if name not in self.computed + self.reused:
+                    self.reused.append(name)
+                return final
+            partial = final.with_suffix(".partial")
+            partial.mkdir(exist_ok=True)
+            build(partial)
+            for leftover in partial.rglob(".partial-*"):
+                leftover.unlink()
+            files = [path for path in partial.rglob("*") if path.is_file()]
+            sums = {path.relative_to(partial).as_posix(): checksum(path) for path in files}
+            sums.pop(MANIFEST, None)
+            described = json.loads(json.dumps(inputs, default=_plain))
+            write_json(partial / MANIFEST, {"version": version, "inputs": described, "files": sums})
+            partial.rename(final)
+            self.computed.append(name)
+        return final
+
+    def table(
+        self, stage: str, version: int, inputs: Mapping[str, Any], build: Callable[[], pd.DataFrame]
+    ) -> pd.DataFrame:
+        """An artefact that is one table. Its index and `attrs` are kept."""
+
+        def write(folder: Path) -> None:
+            table = build()
+            with atomic(folder / "table.parquet") as scratch:
+                table.to_parquet(scratch)
+
+        return pd.read_parquet(self.folder(stage, version, inputs, write) / "table.parquet")
+
+    def _lock(self, final: Path) -> Any:
+        lock = FileLock(final.with_suffix(".lock"))
+        try:
+            final.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                return lock.acquire(timeout=2)
+            except Timeout:
+                notice(f"Waiting for another run, which is computing {final.parent.name}.")
+                return lock.acquire()
+        except OSError as error:
+            raise StorageError(
+                f"Cannot use the store at {self.root}: {error.strerror}. "
+                "Set UNBRAID_STORE to a folder that can be written."
+            ) from error
+
+    def _is_whole(self, final: Path) -> bool:
+        if not final.exists():
+            return False
+        name = MANIFEST
+        try:
+            for name, expected in read_json(final / MANIFEST)["files"].items():
+                if checksum(final / name) != expected:
+                    raise ValueError(name)
+        except (FileNotFoundError, ValueError, KeyError):
+            notice(f"The stored file {final / name} is damaged or missing: computing it again.")
+            shutil.rmtree(final)
+            return False
+        return True

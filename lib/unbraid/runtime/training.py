@@ -1,0 +1,147 @@
+"""The one training loop."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from unbraid.runtime.checkpoints import TrainingState
+from unbraid.runtime.device import (
+    device_of,
+    evaluating,
+    half_precision,
+    mixed_precision,
+    seeded,
+    wait_for,
+)
+from unbraid.runtime.errors import UnbraidError
+from unbraid.runtime.progress import progress
+from unbraid.runtime.schedule import Training
+
+_TRAIN, _VALIDATE = 1, 2  # separate streams of random numbers
+
+
+class Task(Protocol):
+    """What the loop needs to know about a model and its data."""
+
+    def batches(self, size: int, rng: np.random.Generator) -> Sequence[np.ndarray]:
+        """The row numbers of each batch of one epoch; as many batches in every epoch."""
+
+    def loss(self, rows: np.ndarray) -> Tensor:
+        """The scalar to minimise on one batch."""
+
+    def validate(self) -> dict[str, float]:
+        """Measures on held-out data. The lowest "loss" marks the best weights."""
+
+
+def fit(
+    model: nn.Module,
+    task: Task,
+    settings: Training,
+    *,
+    seed: int = 0,
+    checkpoint: Path | None = None,
+    checkpoint_seconds: float = 60,
+    label: str = "training",
+) -> pd.DataFrame:
+    """Train `model` on its device and leave it with the weights that validated best.
+
+    If `checkpoint` exists, training resumes from it and ends as an unbroken run would.
+    Returns a row per validation: step, epoch, seconds (in training steps), train_loss, and
+    the task's measures.
+    """
+    device = device_of(model)
+    weights = [p for p in model.parameters() if p.requires_grad]
+    optimiser = torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
+    scaler = torch.amp.GradScaler(device.type, enabled=half_precision(device) == torch.float16)
+    state = TrainingState(model, optimiser, scaler)
+    if checkpoint is not None and checkpoint.exists():
+        state.restore(checkpoint, device)
+
+    per_epoch = len(task.batches(settings.batch_size, np.random.default_rng(seed)))
+    total = per_epoch * settings.epochs
+    saved = time.monotonic()
+    model.train()
+    with progress(label, total, state.step) as advance:
+        for rows in _remaining_batches(task, settings, seed, state.step, per_epoch):
+            if _out_of_patience(state.history, settings.patience):
+                break
+            started = time.perf_counter()
+            optimiser.param_groups[0]["lr"] = settings.rate(state.step, total)
+            with seeded(seed, _TRAIN, state.step, device=device), mixed_precision(device):
+                loss = task.loss(rows)
+            _descend(loss, weights, state, settings.clip_norm)
+            due = state.step % (settings.validate_every or per_epoch) == 0 or state.step == total
+            if due:
+                wait_for(device)
+            state.seconds += time.perf_counter() - started
+            if due:
+                _validate(task, state, seed, per_epoch, label)
+            if checkpoint is not None and time.monotonic() - saved >= checkpoint_seconds:
+                state.save(checkpoint)
+                saved = time.monotonic()
+            advance(1)
+    model.load_state_dict(state.best)
+    model.zero_grad()
+    model.eval()
+    return pd.DataFrame(state.history)
+
+
+def _remaining_batches(
+    task: Task, settings: Training, seed: int, step: int, per_epoch: int
+) -> Iterator[np.ndarray]:
+    first, skip = divmod(step, per_epoch)
+    for epoch in range(first, settings.epochs):
+        batches = task.batches(settings.batch_size, np.random.default_rng([seed, epoch]))
+        yield from batches[skip if epoch == first else 0 :]
+
+
+def _descend(
+    loss: Tensor, weights: list[nn.Parameter], state: TrainingState, clip_norm: float | None
+) -> None:
+    state.optimiser.zero_grad()
+    state.scaler.scale(loss).backward()
+    if clip_norm is not None:
+        state.scaler.unscale_(state.optimiser)
+        nn.utils.clip_grad_norm_(weights, clip_norm)
+    state.scaler.step(state.optimiser)
+    state.scaler.update()
+    state.losses.append(loss.detach().float())  # read at validation, so a GPU is not waited for
+    state.step += 1
+
+
+def _validate(task: Task, state: TrainingState, seed: int, per_epoch: int, label: str) -> None:
+    with evaluating(state.model), seeded(seed, _VALIDATE, device=device_of(state.model)):
+        measures = task.validate()
+    if not math.isfinite(measures["loss"]):
+        raise UnbraidError(
+            f"{label}: the validation loss is {measures['loss']} at step {state.step}. "
+            "Training has diverged; lower the learning rate."
+        )
+    if all(measures["loss"] < row["loss"] for row in state.history):
+        state.best = {name: t.detach().clone() for name, t in state.model.state_dict().items()}
+    clock = {"step": state.step, "epoch": state.step / per_epoch, "seconds": state.seconds}
+    state.history.append(clock | {"train_loss": torch.stack(state.losses).mean().item()} | measures)
+    state.losses = []
+
+
+def _out_of_patience(history: list[dict[str, float]], patience: int | None) -> bool:
+    if patience is None or not history:
+        return False
+    return len(history) - 1 - int(np.argmin([row["loss"] for row in history])) >= patience
+
+
+def length_sorted_batches(
+    lengths: np.ndarray, size: int, rng: np.random.Generator | None = None
+) -> list[np.ndarray]:
+    """Batches of rows of nearly equal length, so that little is padding; shuffled if `rng`."""
+    rows = np.arange(len(lengths)) if rng is None else rng.permutation(len(lengths))
+    rows = rows[np.argsort(lengths[rows], kind="stable")]
+    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+    return batches if rng is None else [batches[i] for i in rng.permutation(len(batches))]

@@ -1,0 +1,158 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+#   language_info:
+#     name: python
+# ---
+
+# %% [markdown]
+# # 12. What does each stage cost?
+#
+# Every experiment here pays for the training loop and for the metrics, many times over. This notebook
+# measures both. Seconds depend on the machine and on what else it is doing, so each claim is a ratio
+# between two things measured in the same run. The measurements are stored like any other result, and
+# are taken again when the machine or a package's version changes.
+
+# %% tags=["parameters"]
+profile = "quick"
+settings = {}
+out = None
+
+# %%
+import pandas as pd
+
+from unbraid.pipeline import benchmarks
+from unbraid.pipeline.corpus import load_corpus
+from unbraid.pipeline.record import hardware
+from unbraid.pipeline.run import Run
+from unbraid.report import plots
+from unbraid.report.display import say, show_source, show_table
+from unbraid.runtime.device import choose_device
+
+run = Run("12_performance", profile, settings, out)
+corpus = load_corpus(run)
+machine, timed = hardware(), run.settings.performance
+say(
+    f"This run is on {machine['cores']} cores of {machine['processor']}, and trains on the device "
+    f"`{choose_device(run.settings.device)}`."
+)
+
+# %% [markdown]
+# ## Where a training step goes
+#
+# Nearly all the arithmetic of an LSTM VAE is in matrix products. A weight costs two operations a token
+# on the way forward, two for its own gradient and two for its input's. With embeddings of width $E$,
+# hidden states of width $H$ and $V$ pieces, a token costs about
+#
+# $$6\,\big[\,\underbrace{3 \cdot 4H(E + H)}_{\text{three LSTM passes}} + \underbrace{HV}_{\text{softmax}}\,\big]$$
+#
+# operations, as the encoder reads in two directions and the decoder in one. At the published size:
+
+# %%
+E, H, V = 512, 512, 32_128
+parts = pd.Series({"LSTMs": 6 * 3 * 4 * H * (E + H), "softmax": 6 * H * V})
+show_table(
+    pd.DataFrame({"million operations a token": parts / 1e6, "share": parts / parts.sum()}), 2
+)
+
+# %% [markdown]
+# So the output layer comes first, and Unbraid departs from the textbook model in three ways.
+#
+# 1. **An adaptive softmax.** The thousand commonest pieces are scored at full width. The rest sit in
+#    narrower clusters, which are computed only for the tokens that fall in them. Every piece keeps a
+#    probability, so the two models' losses can be compared.
+# 2. **Frozen embeddings.** The optimiser no longer updates sixteen million weights at each step, and
+#    the encoder needs no gradient for its input.
+# 3. **An LSTM arranged for the CPU.** All that does not depend on the previous step is done in one
+#    large product for the whole sequence, and the rest with the weights as the left operand, which
+#    BLAS does much faster for a small batch. Its results are those of PyTorch's LSTM, which narrow
+#    layers and GPUs still use.
+#
+# The first two change the model, and the settings `vae.softmax` and `vae.train_embeddings` undo them.
+# The third changes only the time.
+#
+# ## Side by side
+#
+# The baseline is the same VAE with a full softmax, trainable embeddings and PyTorch's LSTM. It is no
+# straw man: it runs in the same loop, with the same batches sorted by length and the same fused
+# optimiser, and it too skips the softmax on padding. Tokens are real pieces, without padding. Time is
+# the whole training step, from building the batch to updating the weights.
+
+# %%
+speed, curves = benchmarks.training_speed(run, corpus)
+show_table(speed.T.rename_axis(columns=None), digits=2)
+ours = speed.loc["unbraid"]
+say(
+    f"With LSTMs {timed.vae.hidden_size} wide and batches of {timed.batch_size}, Unbraid trains at "
+    f"{ours['tokens_per_second']:,.0f} tokens a second, **{ours['speedup']:.1f} times** the "
+    f"textbook model. It sustains **{ours['share_of_peak']:.0%}** of the best rate that large matrix "
+    f"products reached on this machine, {ours['matmul_peak_gflops']:,.0f} GFLOP/s."
+)
+
+# %% [markdown]
+# That share counts only the products that the model needs. Work on padding, the gates, the softmax's
+# exponentials and the optimiser all count as waste:
+
+# %%
+show_source(benchmarks.training_flops)
+
+# %% [markdown]
+# Tokens a second would be worth nothing if each token taught the model less. The fairer picture is
+# the loss against the clock.
+
+# %%
+histories = dict(list(curves.groupby("model", sort=False)))
+run.figure(
+    "training",
+    plots.curves(histories, "seconds", "seconds of training", {"loss": "validation loss, nats"}),
+    f"Loss on {min(timed.valid_size, len(corpus.valid))} validation definitions against training "
+    "time, from one seed. Time spent validating is left out.",
+)
+goal = histories["textbook"].iloc[-1]
+reached = histories["unbraid"].query("loss <= @goal.loss")["seconds"]
+say(
+    f"The textbook model ends at {goal['loss']:.1f} nats after {goal['seconds']:.1f} s. Ours "
+    + (
+        f"is there by {reached.iloc[0]:.1f} s."
+        if len(reached)
+        else "does not get there in its steps."
+    )
+)
+
+# %% [markdown]
+# These are the first steps of training, where speed is all that matters. They say nothing on whether
+# trainable embeddings or a full softmax would end lower after twenty epochs.
+#
+# ## Scoring
+#
+# `unbraid.score` fits classifiers and forests for every factor, and again for the floors. The timed
+# codes are noise with a little signal, which is the slow case, since trees grow deep on it. The
+# factors are real ones, of grouping 1.
+
+# %%
+scoring = benchmarks.scoring_speed(run, corpus)
+cost = scoring.set_index("metric")["value"]
+memory = max(cost["peak_memory_gb"], speed["peak_memory_gb"].max())
+say(
+    f"Scoring {timed.score_rows:,} codes of {timed.score_size} dimensions against "
+    f"{cost['factors']:.0f} factors takes **{cost['seconds']:.1f} s**, with floors and intervals. "
+    f"The most memory that this notebook held during any measurement was **{memory:.1f} GB**."
+)
+
+# %% [markdown]
+# Memory is that of the whole process, with PyTorch, the corpus and whatever earlier cells left behind,
+# so it is an upper bound for each stage. A run's `run.json` gives the time and peak memory of every
+# other notebook.
+#
+# **Things to try.** `--set performance.vae.hidden_size=128` shows how the lead changes when the LSTMs
+# are cheap, and `--set performance.steps=200` gives longer curves.
+
+# %%
+run.finish(
+    speed.reset_index().melt("model", var_name="metric"),
+    curves.rename(columns={"loss": "value"}).assign(metric="validation_loss"),
+    scoring,
+)

@@ -1,0 +1,17 @@
+# For tests: a few hundred definitions and tiny models. The numbers mean nothing.
+profile: smoke
+settings:
+  data: {train_size: 256, valid_size: 32, test_size: 300, max_words: 16}
+  vae: {latent_size: 8, hidden_size: 32, embedding_size: 16, role_size: 16}
+  training: {epochs: 2, batch_size: 32, learning_rate: 0.01}
+  scoring:
+    min_count: 20
+    protocol: {points: 50, pairs: 8, votes: 50, batch: 8, trees: 3, resamples: 3, shuffles: 1}
+  performance:
+    vae: {latent_size: 8, hidden_size: 32, embedding_size: 16}
+    batch_size: 16
+    steps: 4
+    more_steps: 2
+    valid_size: 16
+    score_rows: 400
+    score_size: 8

@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+import nbformat
+import pandas as pd
+import pytest
+
+import unbraid
+from unbraid.pipeline.project import CHECKOUT, NOTEBOOKS, PARAMS, notebook_names
+
+every_notebook = pytest.mark.parametrize("name", notebook_names())
+
+
+@pytest.fixture(scope="module")
+def smoke(command, tmp_path_factory):
+    """The folder of one `unbraid run smoke`, made where another "python3" kernel is installed."""
+    home = tmp_path_factory.mktemp("elsewhere")
+    decoy = home / "kernels" / "python3" / "kernel.json"
+    decoy.parent.mkdir(parents=True)
+    decoy.write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
+    result = command("run", "smoke", "--out", "run", cwd=home, JUPYTER_PATH=str(home))
+    assert result.returncode == 0, result.stderr
+    return home / "run"
+
+
+def record(folder):
+    return json.loads((folder / "run.json").read_text())
+
+
+@every_notebook
+def test_the_pair_is_in_sync_and_has_no_outputs(name):
+    source = jupytext.read(NOTEBOOKS / f"{name}.py")
+    twin = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
+
+    def content(notebook):
+        return [(cell.cell_type, cell.source, cell.metadata.get("tags")) for cell in notebook.cells]
+
+    assert content(twin) == content(source), "run `make notebooks`"
+    assert twin.metadata.kernelspec.name == "python3"
+    assert not any(cell.get("outputs") for cell in twin.cells)
+    parameters = [
+        cell.source for cell in twin.cells if "parameters" in cell.metadata.get("tags", [])
+    ]
+    assert parameters == ['profile = "quick"\nsettings = {}\nout = None']
+
+
+@every_notebook
+def test_runs_cleanly_on_smoke(name, smoke):
+    path = smoke / "notebooks" / f"{name}.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code)
+    outputs = [output for cell in code for output in cell.outputs]
+    assert [output for output in outputs if output.get("name") == "stderr"] == []
+    assert "jupytext" not in notebook.metadata
+    assert not any(str(local) in path.read_text() for local in (CHECKOUT, smoke.parent.parent))
+    results = pd.read_csv(smoke / "results" / f"{name}.csv")
+    assert list(results.columns[:4]) == ["model", "metric", "value", "seed"]
+    assert results[["model", "metric", "value"]].notna().all().all()
+    assert record(smoke)["notebooks"][name]["seconds"] > 0
+
+
+def test_the_runs_models_load(smoke):
+    folders = sorted((smoke / "models").glob("autoencoding-*"))
+    assert {unbraid.load(folder).kind for folder in folders} >= {"vae", "dsr_vae", "cvae"}
+
+
+def test_a_second_run_computes_nothing(smoke, command, tmp_path):
+    assert command("run", "smoke", "--only", "05", "--out", tmp_path).returncode == 0
+    assert record(tmp_path)["notebooks"]["05_metrics"]["computed"] == []
+    results = Path("results") / "05_metrics.csv"
+    assert (tmp_path / results).read_text() == (smoke / results).read_text()
+
+
+def test_plain_papermill_runs_anywhere_and_its_parameters_take_effect(smoke, tmp_path):
+    arguments = [NOTEBOOKS / "02_vaes.ipynb", "out.ipynb", "-f", PARAMS / "smoke.yaml"]
+    arguments += ["-y", "{out: run, settings: {seed: 5, vae: {latent_size: 3, kl_weight: 1e-3}}}"]
+    subprocess.run([sys.executable, "-m", "papermill", *arguments], cwd=tmp_path, check=True)
+    results = pd.read_csv(tmp_path / "run" / "results" / "02_vaes.csv")
+    assert set(zip(results["seed"], results["latent_size"], strict=True)) == {(5, 3)}
+    model = unbraid.load(next((tmp_path / "run" / "models").iterdir()))
+    expected = record(smoke)["settings"]["vae"] | {"latent_size": 3, "kl_weight": 0.001}
+    assert model.settings.but(posterior="joint").model_dump() == expected
+
+
+def test_an_error_inside_a_notebook_is_one_message(command, tmp_path):
+    (tmp_path / "empty").mkdir()
+    result = command(
+        *("run", "smoke", "--only", "02", "--set", "vae.pretrained=empty", "--out", "run"),
+        cwd=tmp_path,
+    )
+    assert result.returncode == 2
+    assert (
+        result.stderr.strip() == "unbraid: 02_vaes: The model folder empty has no tokenizer.json."
+    )

@@ -1,0 +1,99 @@
+import re
+
+import pytest
+
+from unbraid import InputError
+from unbraid.pipeline.profiles import plan, plan_command, read_parameters
+from unbraid.pipeline.project import CHECKOUT, PARAMS, select_notebooks
+from unbraid.pipeline.settings import Settings
+from unbraid.runtime.config import setting_names
+
+
+@pytest.mark.parametrize("name", ["smoke", "quick", "laptop", "paper"])
+def test_a_profiles_file_is_the_profile(name):
+    from_file = plan(**read_parameters(PARAMS / f"{name}.yaml"))
+    assert from_file.settings == plan(name).settings
+    assert from_file.folder == CHECKOUT / "outputs" / name
+
+
+def test_settings_merge_deeply_and_get_their_own_folder():
+    base, changed = plan("smoke"), plan("smoke", {"training": {"learning_rate": "1e-3"}})
+    assert changed.settings == base.settings.but(
+        training=base.settings.training.but(learning_rate=0.001)
+    )
+    assert changed.folder != base.folder
+    assert plan_command("smoke", ["training.learning_rate=1e-3"], None).folder == changed.folder
+
+
+def test_set_does_not_overwrite_the_folder_that_a_file_names(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text(f"profile: smoke\nout: {tmp_path / 'run'}\n")
+    assert plan_command(str(path), [], None).folder == tmp_path / "run"
+    assert plan_command(str(path), ["seed=1"], None).folder.name.startswith("run-")
+
+
+def test_a_grouping_of_ones_own():
+    scoring = plan("smoke", {"scoring": {"grouping": {"what": ["supertype"]}}}).settings.scoring
+    assert scoring.grouping == {"what": ("SUPERTYPE",)}
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("vae.latent_sise=7", "Did you mean 'vae.latent_size'"),
+        ("latent_size=7", "Did you mean 'vae.latent_size'"),
+        ("trainig.epochs=7", "Did you mean 'training.epochs'"),
+        ("scoring.protocol.tres=7", "Did you mean 'scoring.protocol.trees'"),
+        ("vae.latent_size=0", "'vae.latent_size' is 0: should be greater than or equal to 1"),
+        ("vae.latent_size=yes", "should be a number"),
+        ("vae.kl_weight=.nan", "finite"),
+        ("vae=3", "group of settings"),
+        ("scoring.reading=extant", "'extent'"),
+        ("scoring.grouping=5", "no grouping 5"),
+        ("seed", "KEY=VALUE"),
+    ],
+)
+def test_wrong_settings_are_refused(assignment, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        plan_command("smoke", [assignment], None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_profile_file_as_windows_saves_it(encoding, tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_bytes("# café\r\nprofile: smoke\r\nsettings:\r\n  seed: 4\r\n".encode(encoding))
+    assert plan_command(str(path), [], None).settings == plan("smoke", {"seed": 4}).settings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("settings:\n\tseed: 1", "line 2.*not tabs"),
+        ("settings:\n  seed: 1\n  seed: 2", "line 3: 'seed' is given twice"),
+        ("seed: 1", "under 'settings'"),
+        ("setings: {}", "Did you mean 'settings'"),
+        ("profile: quik", "Did you mean 'quick'"),
+        ("- smoke", "should hold the keys"),
+        ("settings: !!python/object/apply:os.getcwd []", "line 1"),
+    ],
+)
+def test_a_wrong_profile_file_is_explained(text, message, tmp_path):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"mine.yaml.*{message}"):
+        plan_command(str(tmp_path / "mine.yaml"), [], None)
+
+
+def test_notebooks_are_chosen_by_number_or_name():
+    assert select_notebooks(["cvae", "1,notebooks/02_vaes.ipynb"]) == [
+        "01_data",
+        "02_vaes",
+        "03_cvae",
+    ]
+    with pytest.raises(InputError, match="Did you mean '02_vaes'"):
+        select_notebooks(["02_vae"])
+
+
+def test_the_manual_names_every_setting():
+    manual = (CHECKOUT / "docs" / "settings.md").read_text()
+    leaves = {name.rpartition(".")[2] for name in setting_names(Settings)}
+    assert [leaf for leaf in sorted(leaves) if not re.search(rf"[`.]{leaf}[`.]", manual)] == []
