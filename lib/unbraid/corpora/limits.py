@@ -18,6 +18,8 @@ class Limits:
     line_characters: int = 64_000_000
     small_file_size: int = 16 * MB  # files read whole, such as profiles
     workbook_size: int = 2 * GB  # unpacked; its strings are held in memory
+    document_size: int = 256 * MB  # a JSON document, or packed Parquet: neither can be streamed
+    definition_characters: int = 20_000
     quoted_lines: int = 10_000  # lines in one quoted cell
     columns: int = 100_000
     code_values: int = 500_000_000

@@ -15,7 +15,16 @@ from unbraid.corpora.opening import FilePath, decode_lines, is_workbook, open_by
 from unbraid.corpora.workbooks import sheet_rows
 from unbraid.runtime.errors import InputError
 
-__all__ = ["Row", "Table", "is_set_off", "open_table", "split_title", "table_in"]
+__all__ = [
+    "Row",
+    "Table",
+    "is_set_off",
+    "open_table",
+    "sample_lines",
+    "split_title",
+    "table_in",
+    "table_of_lines",
+]
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1_000_000
@@ -80,7 +89,22 @@ def table_in(
     if is_workbook(stream):
         return _table(sheet_rows(stream, path, sheet, notes), None, path, limits)
     lines = enumerate(decode_lines(stream, path, encoding=encoding, notes=notes, limits=limits), 1)
-    sample = _sample(lines)
+    return table_of_lines(
+        lines, path, delimiter=delimiter, spaces=spaces, decimal_comma=decimal_comma, limits=limits
+    )
+
+
+def table_of_lines(
+    lines: Iterator[tuple[int, str]],
+    path: FilePath,
+    *,
+    delimiter: str | None = None,
+    spaces: bool = False,
+    decimal_comma: bool = False,
+    limits: Limits = LIMITS,
+) -> Table:
+    """The table in numbered lines, for a reader that has already decoded them."""
+    sample = sample_lines(lines)
     stated = None
     if sample and sample[0][1].startswith("```"):  # pasted with its Markdown fence
         sample = [item for item in sample[1:] if item[1].strip() != "```"]
@@ -127,7 +151,7 @@ def is_set_off(above: Row, below: Row) -> bool:
     return below.line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
 
 
-def _sample(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
+def sample_lines(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
     """The first lines, from the first that is not blank."""
     sample: list[tuple[int, str]] = []
     characters = 0

@@ -3,24 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-OUTSIDE = "O"
-
-# Saved models index roles by their place in this tuple: append, never reorder.
-ROLES = (
-    OUTSIDE,
-    "SUPERTYPE",
-    "DIFFERENTIA-QUALITY",
-    "DIFFERENTIA-EVENT",
-    "EVENT-LOCATION",
-    "EVENT-TIME",
-    "ORIGIN-LOCATION",
-    "QUALITY-MODIFIER",
-    "PURPOSE",
-    "ASSOCIATED-FACT",
-    "ACCESSORY-DETERMINER",
-    "ACCESSORY-QUALITY",
-    "ROLE-PARTICLE",
-)
+from unbraid.corpora.role_names import OUTSIDE as OUTSIDE
+from unbraid.corpora.role_names import ROLES as ROLES
 
 
 def spans(tokens: Sequence[str], roles: Sequence[str]) -> list[tuple[str, list[str]]]:

@@ -1,0 +1,70 @@
+"""Tell a delimited table from prose with one definition a line, and read either."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from unbraid.corpora.delimited import DELIMITERS, NO_DELIMITER, guess_delimiter, split_rows
+from unbraid.corpora.glossaries.entries import Found, Lines, Source
+from unbraid.corpora.glossaries.rows import from_table, is_header
+from unbraid.corpora.tables import Row, Table, table_of_lines
+
+_TERM_FIRST = [
+    re.compile(rf"\s*((?:\S+ ){{0,4}}?\S+?)\s*{mark}\s+(\S.*)")
+    for mark in (":", r"\s(?:--?|\u2013|\u2014)", "=")
+]
+
+
+def from_text(source: Source, sample: list[tuple[int, str]], rest: Lines) -> Found:
+    """`sample` is the first lines of the file and `rest` the others."""
+    options = source.options
+    texts = [text for line, text in sample if line > (options.skip_lines or 0) and text.strip()]
+    delimiter = NO_DELIMITER if options.format == "lines" else options.delimiter
+    if delimiter is None and not re.match(r'(?i)"?sep=.', sample[0][1]):
+        delimiter = _delimiter(source, sample[0][0], texts)
+    table = table_of_lines(chain(sample, rest), source.path, delimiter=delimiter)
+    source.summary.format = "table" if table.delimiter else "lines"
+    if not table.delimiter and options.format != "lines" and options.delimiter is None:
+        for pattern in _TERM_FIRST:
+            if 5 * sum(bool(pattern.fullmatch(text)) for text in texts) >= 4 * len(texts) > 4:
+                source.note("each line is read as a term and its definition (--format lines).")
+                table = Table(_parted(table.rows, pattern), None, table.empty_lines)
+                stated = {"term_column": "1", "text_column": "2"}
+                stated = {key: getattr(options, key) or value for key, value in stated.items()}
+                source = Source(source.path, options.but(**stated), source.summary, source.limits)
+                break
+    return from_table(source, table)
+
+
+def _delimiter(source: Source, line: int, texts: list[str]) -> str:
+    for text in texts[:20]:
+        for delimiter in DELIMITERS.values():
+            cells = next(split_rows([(0, text)], delimiter)).cells
+            below = sum(delimiter in other for other in texts)
+            if len(cells) > 1 and below > 1 and is_header(source, cells):
+                if len(cells) == 2 or sum(len(cell.split()) for cell in cells) <= 4 * len(cells):
+                    return delimiter
+    guess = guess_delimiter(texts)
+    if guess not in (",", ";") or source.options.header:
+        return guess
+    # Prose puts a space after its commas and semicolons, and a program does not.
+    for delimiter in (guess, ";", ","):
+        tight = re.compile(rf'{delimiter}(?! )(?!(?<=\d,)\d{{3}}\b).|{delimiter} "')
+        if 2 * sum(bool(tight.search(text)) for text in texts) > len(texts):
+            return delimiter
+    rows = [row.cells for row in split_rows(enumerate(texts), guess)]
+    if source.options.format == "table":
+        return guess
+    if len(rows) > 2 and all(len(cells) > 1 and len(cells[0].split()) <= 2 for cells in rows):
+        raise source.error(
+            line,
+            f"'{guess}' may part terms from definitions, or be punctuation. Say which with "
+            f"--delimiter '{guess}' or --format lines.",
+        )
+    return NO_DELIMITER
+
+
+def _parted(rows: Iterator[Row], pattern: re.Pattern[str]) -> Iterator[Row]:
+    for line, (text,) in rows:
+        match = pattern.fullmatch(text)
+        yield Row(line, [match[1], match[2]] if match else ["", text])

@@ -1,0 +1,135 @@
+"""Wikipedia articles, as WikiExtractor and the Hugging Face hub store them, and their leads."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from statistics import median
+from typing import Any, NamedTuple
+
+from unbraid.corpora.glossaries.entries import Definition, Found, Lines, Source
+from unbraid.corpora.glossaries.fields import as_text
+from unbraid.corpora.glossaries.folders import shards
+from unbraid.corpora.glossaries.leads import defining_clause, term_of
+from unbraid.corpora.glossaries.options import ReadOptions
+from unbraid.corpora.glossaries.records import (
+    Records,
+    is_json,
+    is_parquet,
+    json_records,
+    parquet_records,
+)
+from unbraid.corpora.glossaries.summary import Summary
+from unbraid.corpora.limits import LIMITS, Limits
+from unbraid.corpora.opening import FilePath, decode_lines, open_bytes
+from unbraid.corpora.tables import sample_lines
+
+_DOC = re.compile(r'<doc id="([^"]*)".*? title="(.*)">')
+_HATNOTE = re.compile(r"""["':]*(?:For (?:other|the) |This (?:article|page) |See also|__)""")
+
+
+class Article(NamedTuple):
+    """`text` has one paragraph a line, and does not repeat the title."""
+
+    id: str
+    title: str
+    text: str
+
+
+Articles = Iterator[tuple[int, Article]]
+
+
+def articles(path: FilePath, *, limits: Limits = LIMITS) -> Iterator[Article]:
+    """Stream a file or folder of WikiExtractor's text or JSON, or of the hub's Parquet."""
+    for file in shards(path):
+        source = Source(file, ReadOptions(), Summary(), limits)
+        with open_bytes(file, limits=limits) as stream:
+            if is_parquet(stream):
+                found = in_records(source, parquet_records(source, stream))
+            else:
+                rest = enumerate(decode_lines(stream, file, limits=limits), 1)
+                sample = sample_lines(rest)
+                lines = chain(sample, rest)
+                if sample and is_json(sample[0][1]):
+                    found = in_records(source, json_records(source, lines))
+                else:
+                    found = in_documents(source, lines)
+            yield from (article for _, article in found)
+
+
+def is_document(line: str) -> bool:
+    return line.lstrip().startswith("<doc id=")
+
+
+def is_article(record: dict[str, Any]) -> bool:
+    """Whether a record has the keys of a dump. A glossary that only cites Wikipedia has not."""
+    keys, url = set(record) - {"revid"}, str(record.get("url"))
+    return keys == {"id", "url", "title", "text"} and ("wikipedia.org" in url or "curid=" in url)
+
+
+def is_table(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether many rows hold a page id, a title and a whole paragraph that opens with it."""
+    if len(rows) < 100 or not all(re.fullmatch("[0-9]{1,12}", row[0]) for row in rows):
+        return False
+    gaps = sum(int(below[0]) != int(above[0]) + 1 for above, below in pairwise(rows))
+    defined = sum(bool(defining_clause(title, lead).text) for _, title, lead in rows)
+    is_long = median(len(row[2]) for row in rows) > 150
+    return is_long and gaps > len(rows) / 10 and defined > len(rows) / 3
+
+
+def in_documents(source: Source, lines: Lines) -> Articles:
+    """The articles between WikiExtractor's <doc> tags."""
+    opening, start, size = None, 0, 0
+    body: list[str] = []
+    for number, line in lines:
+        line = line.strip()
+        if opening is None and line:
+            if not (opening := _DOC.fullmatch(line)):
+                raise source.error(number, "this is not the <doc> tag of a WikiExtractor article.")
+            start, size, body = number, 0, []
+        elif opening and line == "</doc>":
+            yield start, _article(opening[1], html.unescape(opening[2]), body)
+            opening = None
+        elif line:
+            size += len(line)
+            if _DOC.fullmatch(line) or size > source.limits.line_characters:
+                break
+            body.append(line)
+    if opening:
+        raise source.error(
+            start, "this <doc> is never closed, so the file is damaged or cut short."
+        )
+
+
+def in_records(source: Source, records: Records) -> Articles:
+    for count, (line, record) in enumerate(records, 1):
+        if not (isinstance(record, dict) and {"title", "text"} <= record.keys()):
+            raise source.error(line, "this is not an article with a 'title' and a 'text'.")
+        name, title, text = (as_text(source, line, record.get(key)) for key in Article._fields)
+        paragraphs = [part.strip() for part in text.split("\n") if part.strip()]
+        yield line, _article(name or str(count), title, paragraphs)
+
+
+def from_articles(source: Source, found: Articles) -> Found:
+    pages = ((line, Definition(page.id, [page.title], None, _lead(page))) for line, page in found)
+    return clauses_only(source, pages)
+
+
+def clauses_only(source: Source, found: Found) -> Found:
+    """Leads, with their titles as terms, cut down to their defining clauses."""
+    for line, lead in found:
+        title = lead.terms[0] if lead.terms else ""
+        clause = defining_clause(title, lead.text)
+        if clause.text:
+            yield line, Definition(lead.id, [term_of(title)] if title else [], "noun", clause.text)
+        else:
+            source.summary.skip(clause.reason, line)
+
+
+def _article(name: str, title: str, paragraphs: list[str]) -> Article:
+    repeats_title = bool(paragraphs) and html.unescape(paragraphs[0]) == title
+    return Article(name, title, "\n".join(paragraphs[repeats_title:]))
+
+
+def _lead(article: Article) -> str:
+    return next((part for part in article.text.split("\n", 5)[:5] if not _HATNOTE.match(part)), "")
