@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 # Raise this, and rebuild the shipped data, whenever a change alters any label.
-LABELLER_VERSION = 1
+LABELLER_VERSION = 2
 
 _BATCH = 512
 _PARTS_OF_SPEECH = {

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from unbraid.corpora import lexicon
 from unbraid.definitions.labeller import phrases
 from unbraid.definitions.labeller import vocabulary as v
+from unbraid.definitions.labeller.attachment import clause_about_head
 from unbraid.definitions.labeller.parsing import Word, at
 from unbraid.definitions.labeller.tokens import is_word
 
@@ -34,6 +35,8 @@ def _first_role(words: Sequence[Word], index: int, heads: list[int]) -> str:
         return v.ACCESSORY
     if phrases.opens_purpose(words, index + (word.adverb and index + 1 < len(words))):
         return v.PURPOSE
+    if _states_purpose(words, index, heads):
+        return v.PURPOSE
     if phrases.infinitive(words, index):
         # A device to cut with has a purpose; a tendency to err has none.
         return v.PURPOSE if _head_class(words, heads) in _MADE else v.QUALITY
@@ -43,7 +46,21 @@ def _first_role(words: Sequence[Word], index: int, heads: list[int]) -> str:
     if _opens_origin(words, index, heads):
         return v.ORIGIN
     contact_clause = word.lower in ("you", "it", "they", "we", "he", "she")
-    return v.EVENT if contact_clause or word.tag in ("VBZ", "VBP", "MD") else v.QUALITY
+    finite = word.tag in ("VBZ", "VBP", "MD") or word.lower in v.AUXILIARIES
+    return v.EVENT if contact_clause or finite else v.QUALITY
+
+
+def _states_purpose(words: Sequence[Word], index: int, heads: list[int]) -> bool:
+    """Whether this is "that is used to cut" or, after an artifact, "for the storage of grain"."""
+    if words[index].lower == "for":
+        action = phrases.object_class(words, index) in ("noun.act", "noun.process")
+        return action and _head_class(words, heads) == "noun.artifact"
+    if words[index].lower not in ("that", "which"):
+        return False
+    verb = index + 1
+    while at(words, verb).adverb or at(words, verb).lower in v.AUXILIARIES | {"be"}:
+        verb += 1
+    return at(words, verb).lower in v.INTENDED and phrases.opens_purpose(words, verb)
 
 
 def _head_class(words: Sequence[Word], heads: list[int]) -> str | None:
@@ -79,13 +96,13 @@ def _next_role(
         return v.ACCESSORY
     if role in (v.PURPOSE, v.ACCESSORY, v.FACT):
         return None
-    if _opens_purpose(words, index, role, opened):
+    if _opens_purpose(words, index, heads, role, opened):
         return v.PURPOSE
     if role in (v.QUALITY, v.ORIGIN):
         predicated = before.lower == "and" and word.lower in v.AUXILIARIES
         if predicated and not any(each.lower in v.RELATIVES for each in words[opened:index]):
             return v.FACT
-        if _clause_about_head(words, index, heads, role, opened):
+        if clause_about_head(words, index, heads, role, opened):
             return _first_role(words, index, heads)
         if role == v.ORIGIN:
             described = word.tag == "JJ" and at(words, index + 1).lower in ("for", "as", "in")
@@ -104,56 +121,35 @@ def _next_role(
     if role in _CIRCUMSTANCES and words[opened].lower not in ("when", "while", "whenever"):
         resumed = before.lower in v.JOINERS and (word.tag[0] == "V" or word.lower in v.RELATIVES)
         continues = word.lower in ("by", "with", "for", "as", "having") and before.lower != "such"
-        if resumed or continues:
+        # "flows through Maine to empty into the bay"
+        if resumed or continues or phrases.infinitive(words, index):
             return v.EVENT
     return None
 
 
 def _nested(words: Sequence[Word], opened: int, index: int) -> bool:
     """Whether a phrase here describes the event's object rather than the event."""
+    if words[index - 1].lower in v.SITUATED and words[index - 1].participle:
+        return False
     if any(word.lower in ("having", "has", "have") for word in words[opened : opened + 2]):
         return True
     return any(word.lower in v.RELATIVES for word in words[opened + 2 : index])
 
 
-def _opens_purpose(words: Sequence[Word], index: int, role: str, opened: int) -> bool:
+def _opens_purpose(
+    words: Sequence[Word], index: int, heads: list[int], role: str, opened: int
+) -> bool:
     word, before = words[index], words[index - 1]
     if phrases.opens_purpose(words, index):
         if word.lower == "for":
             # "responsible for paying", "a reason for going"
-            return role == v.EVENT and before.tag != "JJ"
-        return True
+            person = _head_class(words, heads) == "noun.person"
+            return role == v.EVENT and before.tag != "JJ" and not person
+        # In "played with rackets used to hit a ball", the purpose is the rackets'.
+        nested = role != v.QUALITY and before.tag == "NNS" and word.dep == "acl"
+        return not (nested and word.head == index - 1)
     if role == v.QUALITY or not phrases.infinitive(words, index):
         return False
     instrumental = any(each.lower in ("used", "uses", "use") for each in words[opened:index])
-    return instrumental or (words[index + 1].dep == "advcl" and not before.tag.startswith("V"))
-
-
-def _clause_about_head(
-    words: Sequence[Word], index: int, heads: list[int], role: str, opened: int
-) -> bool:
-    clause = phrases.clause_start(words, index)
-    before = words[index - 1]
-    if clause is None or before.lower in v.PREPOSITIONS | v.ARTICLES:
-        return False
-    opener = words[clause]
-    if opener.participle and (opener.dep == "amod" or before.tag[0] not in "NC,"):
-        return False
-    if role == v.ORIGIN:
-        return before.lower not in v.CONJUNCTIONS or opener.tag[0] == "V"
-    if any(word.lower in v.RELATIVES for word in words[opened:index]):
-        return False
-    # The parser's own attachments are unreliable here, so a clause stays with the nearest noun
-    # unless that noun is a name, or cannot be the clause's subject.
-    if before.capitalised and words[opened].lower in ("of", "in"):
-        return True
-    if opener.participle and before.text == ",":
-        return at(words, clause + 1).lower in v.PREPOSITIONS | v.ARTICLES
-    if opener.lower == "who":
-        person = lexicon.word_class(before.lower, "noun") in ("noun.person", "noun.Tops")
-        return not person
-    if opener.lower not in ("that", "which") or clause != index:
-        return False
-    number = at(words, clause + 1).tag, before.tag
-    singular = bool(heads) and words[heads[-1]].tag == "NN"
-    return number == (("VBZ", "NNS") if singular else ("VBP", "NN"))
+    adjunct = words[index + 1].dep == "advcl" and not before.tag.startswith("V")
+    return instrumental or (adjunct and words[index + 1].lower not in v.RESULTS)

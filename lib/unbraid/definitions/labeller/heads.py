@@ -61,14 +61,39 @@ def phrase_end(words: Sequence[Word], start: int) -> int:
         elif before.lower in v.JOINERS:
             if before.lower == "," and _ends_at_comma(words, index - 1):
                 return index - 1
+        elif _ends_with_being(words, index):
+            return index + 1
         elif (
             word.lower in v.ARTICLES | v.PRONOUNS
             or word.text == ":"
             or (word.lower in v.CLAUSE_PARTICIPLES and _nominal(before))
+            or (word.participle and after.lower in v.ARTICLES and _nominal(before))
+            or (_nominal(before) and before.tag.startswith("NN") and _postposed(words, index))
             or ((_surely_noun(before) or _only_noun(before)) and _follows_head(words, index))
         ):
             return index
     return len(words)
+
+
+def _ends_with_being(words: Sequence[Word], index: int) -> bool:
+    """Whether this is the noun of "an imaginary being of myth"."""
+    after = at(words, index + 1).lower
+    closes = not after or after in v.RELATIVES | {"of", "with"}
+    return words[index].lower == "being" and closes and words[index - 1].uses("adj") > 0
+
+
+def _postposed(words: Sequence[Word], index: int) -> bool:
+    """Whether "wide enough", "3 inches long", "worth a penny" or "subject to" starts here."""
+    word, after = words[index], at(words, index + 1)
+    if after.lower == "enough" or v.COMPLEMENTS.get(word.lower) == after.lower:
+        return True
+    if word.lower in ("worth", "now", "either"):
+        return after.lower not in v.PREPOSITIONS and bool(after.text)
+    if word.tag == "CD" and at(words, index + 2).lower in v.DIMENSIONS:
+        return not _surely_noun(at(words, index + 3))
+    # "a shrub bearing red fruit", though "bearing" is also a noun
+    bears = word.lower == "bearing" and (after.tag == "JJ" or after.participle or after.adverb)
+    return bears or (word.lower, after.lower) == ("serving", "as")
 
 
 def _ends_at_comma(words: Sequence[Word], comma: int) -> bool:
@@ -84,12 +109,17 @@ def _follows_head(words: Sequence[Word], index: int) -> bool:
         return word.lower not in v.JOINERS
     if word.lower in v.CLAUSE_PARTICIPLES or (word.lower in v.AUXILIARIES and word.tag[0] != "N"):
         return True
+    # "hinge joint": the parser often takes the end of a compound for something else.
+    if not word.participle and phrases.entry(words[index - 1 : index + 1], "noun"):
+        return False
     closes = not after.text or after.lower in v.FUNCTION_WORDS | v.ARTICLES | v.PRONOUNS
     if word.lower in ("best", "well", "better", "first", "once") and after.participle:
         return at(words, index + 2).lower in v.PREPOSITIONS
     if word.adverb and not word.uses("noun"):
         return not words[index - 1].capitalised or after.dep not in v.MODIFYING
     if word.lower in v.POSTPOSED and after.lower in v.PREPOSITIONS - {"of"}:
+        return True
+    if word.lower in v.AFTER_NOUNS and (closes or after.lower in v.JOINERS):
         return True
     irregular = word.lower in lexicon.load().irregular["verb"] and word.tag[0] == "V"
     if word.lower in v.PASSIVES and after.lower in ("into", "to", "by", "from", "with"):
@@ -120,6 +150,8 @@ def find_heads(words: Sequence[Word], start: int, end: int) -> list[int]:
     last = next((i for i in reversed(range(start, end)) if _nominal(words[i])), None)
     if end > start and at(words, end).lower == "of" and words[end - 1].lower.endswith("ing"):
         last = None if words[end - 1].lower in v.CLAUSE_PARTICIPLES else end - 1
+    if end - 1 > start and _ends_with_being(words, end - 1):
+        last = end - 1
     introduced = start > 0 and end > start
     if last is None:
         return [end - 1] if introduced and is_word(words[end - 1].text) else []
@@ -131,7 +163,9 @@ def find_heads(words: Sequence[Word], start: int, end: int) -> list[int]:
     for index in range(start, last):
         word = words[index]
         paired = index == start and index + 2 == last and word.lower == "native"
-        if words[index + 1].lower in v.JOINERS and (_surely_noun(word) or paired):
+        # An article opens a new phrase, so "a crystalline solid and a base" has two heads.
+        closed = _nominal(word) and index > start and at(words, index + 2).lower in ("a", "an")
+        if words[index + 1].lower in v.JOINERS and (_surely_noun(word) or paired or closed):
             if words[index + 2].participle and index + 2 < last and word.participle:
                 continue
             # "plant or animal tissue" has one head, and "trees or small shrubs" has two.

@@ -56,9 +56,10 @@ def _is_gerund(words: Sequence[Word]) -> bool:
         return True
     # "wading birds" and "climbing herbs" look the same, and name no act.
     compound = any(phrases.entry(words[:end], "noun") for end in (2, 3) if end <= len(words))
-    alive = lexicon.word_class(after.lower) in ("noun.animal", "noun.plant")
-    governs = any(each.head == 0 and each.dep == "dobj" for each in words)
-    return governs and not (compound or alive or word.uses("adj"))
+    objects = [each for each in words if each.head == 0 and each.dep == "dobj"]
+    classes = {lexicon.word_class(each.lower) for each in [after, *objects[:1]]}
+    alive = not classes.isdisjoint(("noun.animal", "noun.plant"))
+    return bool(objects) and not (compound or alive or word.uses("adj"))
 
 
 def _determiner(words: Sequence[Word], roles: list[str]) -> int:

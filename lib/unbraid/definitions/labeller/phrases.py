@@ -8,6 +8,8 @@ from unbraid.definitions.labeller import vocabulary as v
 from unbraid.definitions.labeller.parsing import Word, at
 
 _DATE = re.compile(r"(1\d|20)\d\d(s|[-–]\d+)?|\d+(st|nd|rd|th)-century")
+_PLACES = ("noun.location", "noun.object")
+_THINGS = ("noun.artifact", "noun.body", "noun.plant", "noun.food", "noun.substance")
 _ENDS_OBJECT = v.PREPOSITIONS | v.RELATIVES | v.SUBORDINATORS | v.CLAUSE_PARTICIPLES
 
 
@@ -15,7 +17,8 @@ def entry(words: Sequence[Word], pos: str) -> lexicon.Entry | None:
     """WordNet's entry for these words taken together."""
     known = lexicon.load()
     *first, last = (word.lower for word in words)
-    forms = (" ".join([*first, form]) for form in (last, known.lemma(last, pos) or last))
+    lemmas = (last, known.lemma(last, pos) or last, known.irregular[pos].get(last, last))
+    forms = (" ".join([*first, form]) for form in lemmas)
     return next(filter(None, (known.entries[pos].get(form) for form in forms)), None)
 
 
@@ -23,6 +26,11 @@ def place_name(words: Sequence[Word], start: int) -> int:
     """The length of the place name or place adjective at `start`, or 0."""
     if not at(words, start).capitalised:
         return 0
+    # "Anglo-Irish", "Austrian-born"
+    parts = words[start].lower.removesuffix("-born").split("-")
+    adjective = lexicon.load().entries["adj"].get(parts[-1])
+    if "-" in words[start].text and adjective and adjective.place:
+        return 1
     for end in range(min(start + 3, len(words)), start, -1):
         if words[end - 1].capitalised:
             found = [entry(words[start:end], pos) for pos in ("adj", "noun")]
@@ -69,24 +77,40 @@ def names_place(words: Sequence[Word], preposition: int) -> bool:
     return unknown or words[phrase[0]].lower in v.COMPASS
 
 
-def _object_class(words: Sequence[Word], preposition: int) -> str | None:
+def object_class(words: Sequence[Word], preposition: int) -> str | None:
     phrase = object_of(words, preposition)
     return lexicon.word_class(words[phrase[-1]].lower, "noun") if phrase else None
 
 
 def opens_location(words: Sequence[Word], index: int) -> bool:
     word = words[index].lower
-    if word not in v.PLACE_PREPOSITIONS or not object_of(words, index):
+    phrase = object_of(words, index)
+    if word not in v.PLACE_PREPOSITIONS or not phrase:
+        return False
+    # "in place of", "in the genus Rosa"
+    if at(words, index + 1).lower in v.IDIOMS or words[phrase[-1]].lower in v.NOT_PLACES:
+        return False
+    gerund = words[index + 1].tag == "VBG" and words[index + 1].dep == "pcomp"
+    if gerund or any(words[i].lower in v.TAXA for i in phrase):
         return False
     before = at(words, index - 2 if at(words, index - 1).adverb else index - 1)
     if before.lower in v.SITUATED or names_place(words, index):
         return True
     # "depends on", "specializes in": these prepositions belong to their verbs.
-    if entry([before, words[index]], "verb"):
+    verb = lexicon.load().lemma(before.lower, "verb") if before.tag.startswith("V") else None
+    if verb in v.TAKE_IN if word == "in" else f"{verb} {word}" in v.PREPOSITIONAL_VERBS:
         return False
     if word in ("near", "beneath", "inside", "behind", "along"):
         return at(words, index + 1).lower != "with"
-    return _object_class(words, index) in ("noun.location", "noun.object")
+    kind = object_class(words, index)
+    if kind in _PLACES:
+        return True
+    # A thing is a place only for a verb ("mounted on a wall"), not for a noun ("holes in a wall").
+    governor = at(words, words[index].head)
+    verbal = verb is not None or (governor.tag.startswith("V") and before.tag.startswith("NN"))
+    thing = kind in _THINGS or words[phrase[-1]].lower in v.SETTINGS
+    particle = words[index].dep == "prt"
+    return thing and verbal and not particle and verb not in ("use", "be", "have")
 
 
 def opens_time(words: Sequence[Word], index: int) -> bool:
@@ -97,8 +121,11 @@ def opens_time(words: Sequence[Word], index: int) -> bool:
         return False
     dated = any(_DATE.fullmatch(words[i].lower) for i in object_of(words, index))
     phrase = object_of(words, index)
+    # "in 410" and "in 321 BC", but not "in 100 pieces"
+    year = bool(phrase) and re.fullmatch(r"\d{3}", words[phrase[0]].text) is not None
+    dated = dated or (year and word == "in" and words[phrase[-1]].tag != "NNS")
     ambiguous = bool(phrase) and words[phrase[-1]].lower in v.NOT_TIMES
-    return dated or (_object_class(words, index) == "noun.time" and not ambiguous)
+    return dated or (object_class(words, index) == "noun.time" and not ambiguous)
 
 
 def infinitive(words: Sequence[Word], index: int) -> bool:
@@ -125,7 +152,7 @@ def opens_purpose(words: Sequence[Word], index: int) -> bool:
 def states(words: Sequence[Word], index: int) -> bool:
     """Whether this participle names a state or a material ("made of oak") and not an event."""
     word, after = words[index].lower, at(words, index + 1).lower
-    return word in v.STATES or (word == "made" and after in ("of", "from"))
+    return word in v.STATES or (word == "made" and after in ("of", "from", "with", "without", "up"))
 
 
 def clause_start(words: Sequence[Word], index: int) -> int | None:

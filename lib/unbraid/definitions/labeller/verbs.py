@@ -63,8 +63,10 @@ def _joins_verb(verb: Word, word: Word, after: Word) -> bool:
     stranded = not after.text or after.lower in v.JOINERS | v.PREPOSITIONS
     if word.lower in v.PREPOSITIONS:
         # Before an object, a preposition opens a phrase: "hold in a tight grasp".
-        return stranded or (word.tag == "RP" and word.dep == "prt")
-    return word.lower in v.PARTICLES or word.lower in ("rid", "place")
+        # "look for" and "dispose of" are verbs of their own, with or without an object.
+        bound = word.lower in ("for", "of", "after", "upon")
+        return stranded or bound or (word.tag == "RP" and word.dep == "prt")
+    return word.lower in v.PARTICLES or word.lower in ("rid", "place") or stranded
 
 
 def _coordinated(words: Sequence[Word], index: int, heads: list[int], roles: list[str]) -> bool:
@@ -84,7 +86,9 @@ def _coordinated(words: Sequence[Word], index: int, heads: list[int], roles: lis
     if any(phrases.infinitive(words, i) for i in range(heads[-1], link)):
         return marked and words[0].lower == "to" and word.tag == "VB"
     if word.tag != "VB":
-        return word.lower in ("make", "become", "cause")
+        only_verb = not (word.uses("noun") or word.uses("adj") or word.participle)
+        listed = words[link + 1].text == "," and words[link].adverb and not word.uses("adj")
+        return only_verb or listed or word.lower in ("make", "become", "cause")
     return word.head in heads or marked or word.uses("verb") > word.uses("noun")
 
 

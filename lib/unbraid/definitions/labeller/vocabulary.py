@@ -52,6 +52,10 @@ AMOUNTS = _set(
 )
 KINDS = _set("kind kinds type types sort sorts form forms variety varieties species")
 COLLECTIONS = KINDS | _set("group class number family genus series set pair range")
+PARTS = _set(
+    "part parts portion section segment branch piece area region end side layer unit division "
+    "period stage point place system method style field strip sheet length mass"
+)
 TAXA = _set("genus genera family subfamily order suborder class subclass phylum division tribe")
 
 HEDGES = _set(
@@ -69,12 +73,22 @@ OFFICES = _set(
     "king queen emperor empress president ruler prince princess duke governor minister leader "
     "founder god goddess saint bishop archbishop chancellor dictator sultan czar pharaoh"
 )
+AFTER_NOUNS = _set("emeritus emerita galore out aside away")
+# Adjectives that follow their noun when this preposition comes next, though most are also nouns.
+COMPLEMENTS = {
+    **dict.fromkeys(_set("subject equivalent equal willing parallel relative essential"), "to"),
+    **dict.fromkeys(_set("present resident expert"), "in"),
+    **dict.fromkeys(_set("characteristic typical"), "of"),
+    "back": "from",
+}
+DIMENSIONS = _set("long high wide tall deep thick old square")
 POSTPOSED = _set("midway prior halfway next due close opposite adjacent just")
 
 # Participles that take an object, so that they open a clause even before a bare noun.
 CLAUSE_PARTICIPLES = _set(
     "having containing consisting comprising including involving resembling lacking using "
-    "producing yielding causing used providing representing indicating possessing being"
+    "affording emphasizing producing yielding causing used providing representing "
+    "indicating possessing being"
 )
 # Participles that name a state of the thing rather than an event.
 STATES = _set(
@@ -88,6 +102,27 @@ PASSIVES = _set("ground rung cut set spread cast bound shot wound")
 # After these, "for" gives a reason and not a purpose.
 REPUTED = _set("known noted remembered famous responsible paid valued")
 INTENDED = _set("used designed intended meant employed adapted built serving serves")
+# After "to", these tell how an event ends and not what it is for.
+RESULTS = _set("form become empty join reach")
+# Verbs whose preposition names no place.
+TAKE_IN = _set(
+    "specialize engage believe result deal trade participate consist involve include classify "
+    "interest vest end abound invest dress clothe write express measure take bring"
+)
+PREPOSITIONAL_VERBS = frozenset(
+    [f"{verb} on" for verb in _set("feed prey depend rely base focus act report live subsist")]
+    + [f"{verb} at" for verb in _set("look aim direct point")]
+    + [f"{verb} off" for verb in _set("give take cut break pay set")]
+    + [f"{verb} over" for verb in _set("take preside rule turn")]
+)
+# "in" or "on" directly before one of these is a set phrase.
+IDIOMS = _set("place order addition case part state turn return contact line behalf")
+NOT_PLACES = _set("association relations relation relationship way manner form color number")
+# Places that WordNet files under another class.
+SETTINGS = _set(
+    "forest forests woodland woodlands woods soil soils water waters air sky wild environment "
+    "environments school schools court church home nature world"
+)
 # Verbs after which almost any "in", "on" or "near" phrase is a place.
 SITUATED = _set(
     "found located situated live lives lived living grow grows grown growing occur occurs "
