@@ -1,8 +1,10 @@
 import json
 
+import pandas as pd
 import pytest
 
 from unbraid.definitions import agreement
+from unbraid.definitions.labeller import labeller_available
 from unbraid.runtime.errors import InputError
 
 S, Q, E, T = "SUPERTYPE", "DIFFERENTIA-QUALITY", "DIFFERENTIA-EVENT", "EVENT-TIME"
@@ -42,6 +44,24 @@ def test_scores_confusion_and_disagreements(reference):
 
 def test_perfect_agreement_has_no_disagreements(reference):
     assert agreement.disagreements(agreement.compare(reference, list(reference["roles"]))).empty
+
+
+def test_head_accuracy_has_a_row_for_each_id_present(reference):
+    heads = pd.DataFrame({"id": [NOUN["id"], VERB["id"], "9"], "head": ["Moth", "drop", "cat"]})
+    scored = agreement.head_accuracy(reference, heads)
+    assert list(scored.columns) == ["text", "head", "supertype", "correct"]
+    assert list(scored["supertype"]) == ["moth", "sharply"]
+    assert scored["correct"].to_dict() == {NOUN["id"]: True, VERB["id"]: False}
+    assert agreement.head_accuracy(reference, heads[2:]).empty
+    with pytest.raises(InputError, match="lacks the column 'head'"):
+        agreement.head_accuracy(reference, reference)
+
+
+@pytest.mark.skipif(not labeller_available(), reason="needs spaCy's English model")
+def test_head_accuracy_labels_a_table_without_roles():
+    table = pd.DataFrame({"id": [7], "text": ["a tree or shrub"], "tokens": None, "roles": None})
+    scored = agreement.head_accuracy(table, pd.DataFrame({"id": ["7"], "head": ["tree"]}))
+    assert list(scored.loc["7"]) == ["a tree or shrub", "tree", "tree, shrub", True]
 
 
 @pytest.mark.parametrize(

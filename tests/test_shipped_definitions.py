@@ -44,6 +44,13 @@ def test_model_labelled_set_covers_every_role():
     assert [tokenise(text) for text in labelled["text"]] == list(labelled["tokens"])
 
 
+def test_wikipedia_heads_are_one_word_for_each_page():
+    heads = shipped.wikipedia_heads()
+    assert len(heads) == heads["id"].nunique() == 150
+    assert heads["id"].str.isdigit().all()
+    assert all(tokenise(head) == [head] for head in heads["head"])
+
+
 def test_rebuilding_from_the_wrong_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"data\.noun"):
         shipped.rebuild(tmp_path)

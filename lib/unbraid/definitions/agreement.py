@@ -1,6 +1,6 @@
 """How far the labeller agrees with other labels, as tables for a notebook to show.
 
-`compare` makes a table of tokens, and every other function summarises such a table.
+`compare` makes a table of tokens, and the functions after it summarise such a table.
 """
 
 import json
@@ -53,6 +53,32 @@ def split_by_parity(reference: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame
 def fold(roles: Sequence[str]) -> list[str]:
     """The roles, with each nested one replaced by its parent."""
     return [PARENTS.get(role, role) for role in roles]
+
+
+def head_accuracy(labelled_table: pd.DataFrame, heads: pd.DataFrame) -> pd.DataFrame:
+    """Whether the supertype holds the true head noun: text, head, supertype and correct, by id.
+
+    `heads` has the columns id and head. Ids that `labelled_table` lacks are left out, and a
+    definition without roles is labelled here. Coordinated supertypes are joined by commas.
+    """
+    for table, needed in ((labelled_table, ["id", "text"]), (heads, ["id", "head"])):
+        if missing := [name for name in needed if name not in table.columns]:
+            raise InputError(f"A table lacks the column {missing[0]!r}. It needs {needed}.")
+    true = dict(zip(heads["id"].astype(str), heads["head"], strict=True))
+    ids = labelled_table["id"].astype(str)
+    present = labelled_table[ids.isin(true) & ~ids.duplicated()]
+    given = present.reindex(columns=["id", "text", "tokens", "roles"])
+    rows = []
+    for name, text, tokens, roles in given.itertuples(index=False):
+        if not pd.api.types.is_list_like(roles):
+            (labelled,) = label_roles([text], "noun")
+            tokens, roles = labelled.tokens, labelled.roles
+        found = [words for role, words in spans(list(tokens), list(roles)) if role == "SUPERTYPE"]
+        head = true[str(name)]
+        correct = any(word.lower() == head.lower() for words in found for word in words)
+        rows.append((str(name), text, head, ", ".join(map(" ".join, found)), correct))
+    columns = ["id", "text", "head", "supertype", "correct"]
+    return pd.DataFrame(rows, columns=columns).astype({"correct": bool}).set_index("id")
 
 
 def compare(

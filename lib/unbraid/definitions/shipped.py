@@ -15,6 +15,7 @@ from unbraid.runtime.files import atomic
 
 WORDNET_FILE = Path(__file__).parents[1] / "data" / "wordnet.parquet"
 MODEL_LABELLED_FILE = WORDNET_FILE.with_name("roles_model_labelled.jsonl")
+WIKIPEDIA_HEADS_FILE = WORDNET_FILE.with_name("wikipedia_heads_model_labelled.tsv")
 
 _WORDS = pa.list_(pa.string())
 _SCHEMA = pa.schema(
@@ -40,6 +41,12 @@ def model_labelled() -> pd.DataFrame:
     """The labeller's test set, labelled by a language model; the same columns as `wordnet`."""
     lines = MODEL_LABELLED_FILE.read_text(encoding="utf-8").splitlines()
     return pd.DataFrame([json.loads(line) for line in lines], columns=_SCHEMA.names)
+
+
+def wikipedia_heads() -> pd.DataFrame:
+    """Head nouns of Wikipedia definitions, named by a language model: id (the page's), head."""
+    lines = WIKIPEDIA_HEADS_FILE.read_text(encoding="utf-8").splitlines()
+    return pd.DataFrame([line.split("\t") for line in lines], columns=["id", "head"])
 
 
 def rebuild(wordnet_folder: Path) -> None:
