@@ -93,21 +93,28 @@ def _by_content(
         least = 1 if names is None else 3
         if not ranked or words[ranked[0]] < least or all(map(_ID.fullmatch, free[ranked[0]])):
             raise _unsure(source, line, "text", [*free, *columns.values()], names)
+        is_word_list = words[ranked[0]] == 1 and len(free[ranked[0]]) > 2
+        if is_word_list and source.options.format == "auto":
+            raise source.error(
+                line, "there are only single words. If they are definitions, give --text-column."
+            )
         if len(ranked) > 1:
             first, second = words[ranked[0]], words[ranked[1]]
             if first < 1.25 * second or (second >= 4 and first < 3 * second):
                 raise _unsure(source, line, "text", ranked[:2], names)
         take("text", ranked[0])
     counted = [at for at, cells in free.items() if all(map(_ID.fullmatch, cells))]
-    if names is None and "id" not in settled and 0 in counted and not _repeats(free[0]):
-        if len(free) > 1 or "term" in settled or _counts_rows(free[0]):
-            take("id", 0)
+    may_be_id = names is None and "id" not in settled and 0 in counted and not _repeats(free[0])
+    # Numbers alone beside the definitions are terms ("1984") unless they count the rows.
+    if may_be_id and (len(free) > 1 or "term" in settled or _counts_rows(free[0])):
+        take("id", 0)
     if "term" not in settled:
         found = [at for at in free if at not in counted] or ([] if names else list(free))
         found = [at for at in found if names is None or names[at]]
         if len(found) > 1:
             # A column of a few repeated values is a category or a source.
-            found = [at for at in found if 8 * len(set(free[at])) > len(free[at])] or found
+            variety = {at: len(set(free[at])) for at in found}
+            found = [at for at in found if 4 * variety[at] > max(variety.values())]
         if len(found) == 1 or (found and names is None and found[0] < columns["text"] < found[1]):
             take("term", found[0])
         elif found and names is None:

@@ -62,6 +62,7 @@ class Source:
     options: ReadOptions
     summary: Summary
     limits: Limits
+    rows_before: int = 0  # in earlier files of a folder, so that numbered ids stay distinct
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path}, {self.summary.unit} {line}: {cause}")
@@ -79,6 +80,7 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=1024)
 def known_pos(label: str) -> str | None:
     """The part of speech that a label such as "v. t." or "Noun (plural)" names, if any."""
+    label = unicodedata.normalize("NFKC", label)
     words = re.findall(r"[a-z]+", label.lower()) if len(label) < 40 else []
     whole = _PARTS_OF_SPEECH.get("".join(words))
     if whole or not words or not re.match(r"(?i)\w+ ?[.(,]", label):

@@ -24,7 +24,7 @@ _LIST = re.compile(r"""(?s)\[(?:['"].*['"])?\]""")
 
 def definitions_of(source: Source, line: int, number: int, values: Mapping[str, Any]) -> Found:
     """`values` are keyed by field. The row's `number` is its id if it has no other."""
-    name = as_text(source, line, values.get("id")).strip() or str(number)
+    name = as_text(source, line, values.get("id")).strip() or str(source.rows_before + number)
     terms = _terms(source, line, values.get("term"))
     pos = normal_pos(as_text(source, line, values.get("pos")))
     text = values.get("text")
@@ -34,7 +34,7 @@ def definitions_of(source: Source, line: int, number: int, values: Mapping[str, 
     if tokens and roles:
         if len(tokens) != len(roles):
             raise source.error(line, f"there are {len(tokens)} tokens but {len(roles)} roles.")
-        text = as_text(source, line, text) or " ".join(tokens)
+        text = tidy(as_text(source, line, text)) or " ".join(tokens)
         yield line, Definition(name, terms, pos, text, tokens, _roles(source, line, roles))
     elif roles:
         raise source.error(line, "there are roles but no tokens.")

@@ -18,7 +18,8 @@ from unbraid.corpora.glossaries.entries import (
     tidy,
 )
 from unbraid.corpora.glossaries.options import ReadOptions
-from unbraid.corpora.glossaries.summary import EMPTY
+from unbraid.corpora.glossaries.rows import is_header
+from unbraid.corpora.glossaries.summary import ABOVE_TABLE, EMPTY
 from unbraid.corpora.opening import FilePath, read_lines
 
 # The semicolon that ends an entity, or follows a backslash, parts nothing.
@@ -27,13 +28,20 @@ _ESCAPED = {"n": " ", "t": " ", "r": " "}
 _ENDS = ("BOS", "EOS")
 
 
-def recognise(lines: Sequence[str]) -> str | None:
+def recognise(source: Source, lines: Sequence[str]) -> str | None:
     """Which of the formats most of the first lines are in, if any."""
-    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if line.strip("|; \t")]
     for kind, test in (("semicolon", _is_semicolon), ("iob", _is_iob), ("brat", _is_brat)):
         if 2 * sum(map(test, lines)) > len(lines):
             return kind
-    return "pipe" if lines and all(map(_is_pipe, lines[:20])) else None
+    # A header makes it a user's own table, unless an IOB file shows otherwise.
+    has_header = any(
+        is_header(source, line.split("|")) for line in lines[:20] if not _is_pipe(line)
+    )
+    if has_header and not iob_file(source.path, source.options):
+        return None
+    four = sum(_is_pipe(line) and line.rstrip("| ").count("|") == 3 for line in lines)
+    return "pipe" if 2 * four >= len(lines) > 0 else None
 
 
 def iob_file(path: FilePath, options: ReadOptions) -> Path | None:
@@ -47,12 +55,12 @@ def iob_file(path: FilePath, options: ReadOptions) -> Path | None:
 
 def from_semicolons(source: Source, lines: Lines) -> Found:
     """`id;POS;terms;definition;segment/ROLE;...`"""
-    for number, line in _filled(source, lines):
-        fields = _fields(line.strip().rstrip(";"))
+    for number, line in _entries(source, lines, ";"):
+        fields = _fields(line.strip())
+        while fields and not fields[-1] and len(fields) > 4:
+            fields.pop()
         if len(fields) < 4:
             raise source.error(number, "this is not id;POS;terms;definition;segment/ROLE;...")
-        if number == 1 and fields[0].lower() == "id":
-            continue
         # A definition may hold bare semicolons, so it runs up to the first field with a role.
         first = next((at for at in range(4, len(fields)) if _is_segment(fields[at])), len(fields))
         tokens: list[str] = []
@@ -71,7 +79,7 @@ def from_semicolons(source: Source, lines: Lines) -> Found:
         if pending:
             source.summary.skip("segment without a role", number)
         else:
-            entry = _entry([*fields[:3], ";".join(fields[3:first])])
+            entry = pipe_entry([*fields[:3], ";".join(fields[3:first])])
             yield number, entry._replace(tokens=tokens or None, roles=roles or None)
 
 
@@ -85,11 +93,11 @@ def from_pipes(source: Source, lines: Lines) -> Found:
         source.note(f"roles read from {path} (--iob).")
         tags = read_lines(path, encoding=source.options.encoding, limits=source.limits)
         blocks = _blocks(replace(source, path=path), enumerate(tags, 1))
-    for number, line in _filled(source, lines):
+    for number, line in _entries(source, lines, "|"):
         fields = line.split("|", 3)
         if len(fields) < 4:
             raise source.error(number, "this is not id|POS|terms|definition (--format).")
-        entry = _entry(fields)
+        entry = pipe_entry([*fields[:3], fields[3].rstrip("| ")])
         if blocks:
             start, tokens, roles = next(blocks, (0, [], []))
             if not start or not _same_words(entry.text, tokens):
@@ -140,18 +148,25 @@ def _same_words(text: str, tokens: list[str]) -> bool:
     return 5 * sum(word in text for word in words) >= 4 * len(words)
 
 
-def _entry(fields: list[str]) -> Definition:
+def pipe_entry(fields: list[str]) -> Definition:
+    """The definition in the fields id, POS, terms and text."""
     name, pos, terms, text = map(tidy, fields)
     names = [term for part in terms.split(", ") if (term := tidy(part.replace("_", " ")))]
     return Definition(name, names, normal_pos(pos), text)
 
 
-def _filled(source: Source, lines: Lines) -> Lines:
+def _entries(source: Source, lines: Lines, delimiter: str) -> Lines:
+    """The lines that hold anything, below any title or header."""
+    begun = False
     for number, line in lines:
-        if line.strip():
-            yield number, line
-        else:
+        cells = line.rstrip(f"{delimiter} ").split(delimiter)
+        if not any(map(str.strip, cells)):
             source.summary.skip(EMPTY, number)
+        elif not begun and number < 20 and (len(cells) < 3 or cells[0].strip().lower() == "id"):
+            source.summary.skip(ABOVE_TABLE, number)
+        else:
+            begun = True
+            yield number, line
 
 
 def _fields(line: str) -> list[str]:

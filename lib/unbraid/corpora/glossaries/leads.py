@@ -36,6 +36,9 @@ _NOT_NOUN = re.compile(
 )
 _DUMMY = re.compile(r"(?i)(?:^|, )(?:this|these|there|here|below|the following|following)\b")
 _LIST_TITLE = re.compile(r"(?:Lists?|Index|Outline|Timeline|Glossary) of |.*\(disambiguation\)$")
+_SIGNPOST = re.compile(
+    r"\b(?:may|can|might)(?: \w+)? (?:refer|mean)\b|refers? to:$|^This is an? (?:\w+ )?list\b"
+)
 _SMALL_WORDS = frozenset({"the", "of", "and", "in", "a", "an", "for", "on", "to"})
 
 
@@ -55,9 +58,7 @@ def defining_clause(title: str, lead: str) -> Clause:
     sentence = first_sentence(lead)
     if not sentence:
         return Clause(reason="no text")
-    if _LIST_TITLE.match(title) or re.search(
-        r"\b(?:may|can|might)(?: \w+)? (?:refer|mean)\b", sentence
-    ):
+    if _LIST_TITLE.match(title) or _SIGNPOST.search(sentence):
         return Clause(reason="list or disambiguation page")
     for copula in _COPULA.finditer(sentence):
         subject, rest = sentence[: copula.start()], sentence[copula.end() :]
@@ -70,10 +71,8 @@ def defining_clause(title: str, lead: str) -> Clause:
         clause = rest[_LEAD_IN.match(rest).end() :].strip(" ,;:")  # type: ignore[union-attr]
         if _is_noun_phrase(clause):
             return Clause(clause)
-        if "," not in rest:
-            break
         # A later copula is the main one only if this one is in an aside: "X, as he was known, is".
-        if "," not in subject:
+        if "," not in subject or "," not in rest:
             break
     return Clause(reason="no defining clause")
 
@@ -85,6 +84,7 @@ def first_sentence(lead: str) -> str:
         text = _BRACKETS.sub("", text)
     text = re.sub(r" (?=[,;.](?: |$))", "", text.replace(" )", "").replace(")", ""))
     text = re.sub(r",(?: ?,)+", ",", text)
+    text = re.sub(r"—(?=(?:is|was|are|were) )", " ", text)  # the end of an aside
     for stop in _STOP.finditer(text):
         before, after = text[: stop.start()], text[stop.end() :]
         is_short = stop[0][0] == "." and _ABBREVIATION.search(before[-12:]) is not None
@@ -107,7 +107,7 @@ def _is_about(subject: str, title: str) -> bool:
     # "Economy of Chad" is not defined by "Chad is a country".
     if re.match(r"[A-Z]\w+(?: [a-z]+)* (?:of|in) ", title):
         return any(word.startswith(wanted[0]) for word in present)
-    return 2 * shared >= len(wanted)
+    return 2 * shared >= len(wanted) or present == wanted[-1:]  # "Tacitus was ..."
 
 
 def _stems(text: str) -> list[str]:

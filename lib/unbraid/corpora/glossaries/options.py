@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from unbraid.runtime.config import Config
 
 Format = Literal[
-    "auto", "table", "lines", "json", "wiktionary", "wikipedia", "semicolon", "pipe", "iob"
+    "auto", "table", "lines", "json", "wiktionary", "wikipedia", "semicolon", "pipe", "iob", "brat"
 ]
 
 
@@ -16,7 +16,7 @@ class ReadOptions(Config):
         "auto",
         description="What the file holds. table, lines (one definition a line) and json are read "
         "as they are; wiktionary and wikipedia are cleaned and filtered, even from a plain table; "
-        "semicolon, pipe and iob are the labelled formats of Silva et al.",
+        "semicolon, pipe, iob and brat are the labelled formats of Silva et al.",
     )
     text_column: str | None = Field(
         None, description="The column or key of the definitions: a name, or a number from 1."

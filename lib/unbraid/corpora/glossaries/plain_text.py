@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from unbraid.corpora.delimited import DELIMITERS, NO_DELIMITER, guess_delimiter, split_rows
@@ -31,7 +32,7 @@ def from_text(source: Source, sample: list[tuple[int, str]], rest: Lines) -> Fou
                 table = Table(_parted(table.rows, pattern), None, table.empty_lines)
                 stated = {"term_column": "1", "text_column": "2"}
                 stated = {key: getattr(options, key) or value for key, value in stated.items()}
-                source = Source(source.path, options.but(**stated), source.summary, source.limits)
+                source = replace(source, options=options.but(**stated))
                 break
     return from_table(source, table)
 
@@ -41,9 +42,9 @@ def _delimiter(source: Source, line: int, texts: list[str]) -> str:
         for delimiter in DELIMITERS.values():
             cells = next(split_rows([(0, text)], delimiter)).cells
             below = sum(delimiter in other for other in texts)
-            if len(cells) > 1 and below > 1 and is_header(source, cells):
-                if len(cells) == 2 or sum(len(cell.split()) for cell in cells) <= 4 * len(cells):
-                    return delimiter
+            brief = len(cells) == 2 or len(text.split()) <= 4 * len(cells)
+            if len(cells) > 1 and below > 1 and brief and is_header(source, cells):
+                return delimiter
     guess = guess_delimiter(texts)
     if guess not in (",", ";") or source.options.header:
         return guess

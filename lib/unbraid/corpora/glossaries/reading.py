@@ -3,11 +3,11 @@
 import logging
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unbraid.corpora.glossaries import labelled, wikipedia
+from unbraid.corpora.glossaries import labelled, standoff, wikipedia
 from unbraid.corpora.glossaries.entries import Definition, Found, Lines, Source
 from unbraid.corpora.glossaries.folders import shards, wordnet_files
 from unbraid.corpora.glossaries.keyed import from_records
@@ -29,11 +29,13 @@ READERS_VERSION = 1
 
 _LOG = logging.getLogger(__name__)
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_COMMENT = re.compile(r"\s*(//|#|/\*.*\*/\s*$|$)")
 _MARKUP = re.compile(r"(?i)\s*(<\?xml|<!doctype|<html|<mediawiki|\{\\rtf)")
 _LABELLED = {
     "semicolon": labelled.from_semicolons,
     "pipe": labelled.from_pipes,
     "iob": labelled.from_iob,
+    "brat": standoff.from_standoff,
 }
 
 
@@ -66,7 +68,7 @@ def files_read(path: FilePath, **options: Any) -> list[Path]:
         return database
     files = [Path(file).expanduser() for file in shards(path)]
     tags = labelled.iob_file(path, ReadOptions.checked(options))
-    return [*files, tags] if tags else files
+    return files + [other for other in (tags, standoff.text_file(path)) if other]
 
 
 def _stream(
@@ -76,7 +78,7 @@ def _stream(
     before = summary.kept
     is_wordnet = bool(wordnet_files(path))
     for file in [path] if is_wordnet else shards(path):
-        source = Source(file, options, summary, limits)
+        source = Source(file, options, summary, limits, summary.read)
         for line, definition in _from_wordnet(source) if is_wordnet else _from_file(source):
             if _is_usable(source, line, definition):
                 summary.kept += 1
@@ -129,15 +131,17 @@ def _from_file(source: Source) -> Found:
 
 def _from_first(source: Source, lines: Lines) -> Lines:
     """The lines from the first that counts, without a Markdown fence around them."""
+    is_fenced = False
     for number, line in lines:
         if not line.strip():
             source.summary.skip(EMPTY, number)
         elif number <= (source.options.skip_lines or 0):
             source.summary.skip(ABOVE_TABLE, number)
         elif line.startswith("```"):
-            return _from_first(source, (item for item in lines if item[1].strip() != "```"))
+            is_fenced = True
         else:
-            return chain([(number, line)], lines)
+            rest = (item for item in lines if item[1].strip() != "```") if is_fenced else lines
+            return chain([(number, line)], rest)
     return iter(())
 
 
@@ -145,6 +149,12 @@ def _from_lines(source: Source, rest: Lines) -> Found:
     sample = sample_lines(rest)
     if not sample:
         return iter(())
+    comments = list(takewhile(lambda item: _COMMENT.match(item[1]), sample))
+    below = sample[len(comments) :]
+    if comments and below and is_json(below[0][1]) and source.options.format != "lines":
+        sample = below
+        for number, _ in comments:
+            source.summary.skip("comment", number)
     (number, first), lines = sample[0], chain(sample, rest)
     options = source.options
     kind: str | None = options.format
@@ -161,13 +171,7 @@ def _from_lines(source: Source, rest: Lines) -> Found:
     if kind == "auto" and options.iob not in (None, "none"):
         kind = "pipe"
     elif kind == "auto" and options.text_column is None and not options.header:
-        kind = labelled.recognise([text for _, text in sample])
-    if kind == "brat":
-        raise source.error(
-            number,
-            "this is brat standoff, which lacks the words outside roles. Give the "
-            "id|POS|terms|definition file, with its IOB file as --iob.",
-        )
+        kind = labelled.recognise(source, [text for _, text in sample])
     if kind in _LABELLED:
         source.summary.format = kind
         return _LABELLED[kind](source, lines)

@@ -24,10 +24,8 @@ _DECODER = json.JSONDecoder(parse_float=str, strict=False)
 
 
 def is_json(line: str) -> bool:
-    return (
-        (_JSON.match(line) is not None
-        and not line.lstrip().startswith("[["))
-        or (re.match(r'\s*\[\s*\[\s*(["\d]|$)', line) is not None)
+    return (_JSON.match(line) is not None and not line.lstrip().startswith("[[")) or (
+        re.match(r'\s*\[\s*\[\s*(["\d]|$)', line) is not None
     )
 
 

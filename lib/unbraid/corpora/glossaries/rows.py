@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from unbraid.corpora.glossaries import wikipedia, wiktionary
 from unbraid.corpora.glossaries.columns import Columns, choose_columns, named_fields
-from unbraid.corpora.glossaries.entries import Found, Source
+from unbraid.corpora.glossaries.entries import Found, Source, known_pos
 from unbraid.corpora.glossaries.fields import definitions_of
 from unbraid.corpora.glossaries.summary import ABOVE_TABLE, EMPTY
 from unbraid.corpora.layout import unsure_of_header
@@ -95,9 +95,9 @@ def _start(source: Source, head: list[Row]) -> tuple[int, bool]:
             above = all(count < max(2, filled[at]) for count in filled[:at])
             set_off = 0 < at <= 6 and is_set_off(head[at - 1], row)
             wide = filled[at] >= min(2, usual) and (at < 4 or set_off or filled[at] > 1)
-            if header is not False and wide and is_header(source, row.cells):
-                if above or set_off or (at < 4 and "text" in named_fields(row.cells)):
-                    return at, True
+            placed = above or set_off or (at < 4 and "text" in named_fields(row.cells))
+            if header is not False and wide and placed and is_header(source, row.cells):
+                return at, True
         while start < len(head) - 1 and filled[start] == 1 < usual and start < _MOST_TITLE_ROWS:
             start += 1
     if header is not None:
@@ -117,6 +117,8 @@ def _may_be_header(cells: list[str], body: list[Row]) -> bool:
     longest = [max(len(cell.split()) for cell in row.cells) for row in body]
     own = max(len(cell.split()) for cell in cells)
     if len(cells) < 2 or not body or own > 2 or any(cell.isdigit() for cell in cells[:1]):
+        return False
+    if len(cells) > len(body[0].cells) or any(known_pos(cell) == cell.lower() for cell in cells):
         return False
     return 20 * sum(words <= own for words in longest) < len(longest)
 

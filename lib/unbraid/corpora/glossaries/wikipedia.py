@@ -132,4 +132,7 @@ def _article(name: str, title: str, paragraphs: list[str]) -> Article:
 
 
 def _lead(article: Article) -> str:
-    return next((part for part in article.text.split("\n", 5)[:5] if not _HATNOTE.match(part)), "")
+    """The first paragraph that is not a hatnote, a caption or the remains of a table."""
+    opening = [part for part in article.text.split("\n", 5)[:5] if not _HATNOTE.match(part)]
+    prose = (part for part in opening if re.search(r"[.:]\W{0,2}$| (?:is|was|are|were) ", part))
+    return next(prose, opening[0] if opening else "")

@@ -84,7 +84,7 @@ def is_entry(record: dict[str, Any]) -> bool:
     return (
         "word" in record
         and isinstance(senses, list)
-        and any(isinstance(sense, dict) and {"glosses", "tags"} & sense.keys() for sense in senses)
+        and any(isinstance(sense, dict) and "glosses" in sense for sense in senses)
     )
 
 
@@ -102,7 +102,9 @@ def _senses(source: Source, entries: Records) -> Found:
             continue
         if not (isinstance(senses, list) and all(isinstance(sense, dict) for sense in senses)):
             raise source.error(line, "'senses' is not a list of objects, as wiktextract writes.")
-        languages = [str(entry[key]).lower() for key in ("lang_code", "lang") if entry.get(key)]
+        languages = [
+            str(entry[key]).strip().lower() for key in ("lang_code", "lang") if entry.get(key)
+        ]
         pos = normal_pos(as_text(source, line, entry.get("pos")))
         for number, sense in enumerate(senses, 1):
             # A sub-sense repeats the glosses of its parents before its own.
