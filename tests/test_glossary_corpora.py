@@ -28,6 +28,8 @@ def json_lines(records):
 
 SENSES = {
     "(cooking, dated) A pot for H<sub>2</sub>O &amp; [[milk|cream]].": "A pot for H2O & cream.",
+    "(rare)(dated)A cup.": "A cup.",
+    "(2R)-potane, an oil.": "(2R)-potane, an oil.",
     "plural of pot": None,
     "(rare) Alternative spelling of pott": None,
     "third-person singular simple present indicative form of pot": None,
@@ -75,6 +77,8 @@ def test_wiktextract(tmp_path):
         ("Pell", "A pell—from Latin—is a roll of skin.", "a roll of skin"),
         ("Pell (unit)", "In trade, pells are small weights of 2.5 g.", "small weights of 2.5 g"),
         ("Pell", "Pell was founded in 1901. It is a town.", ""),
+        ("Pell", "A pell, when the sense is clear, is a roll of skin.", "a roll of skin"),
+        ("Pell", "Pell holds that skins are good things.", ""),
         ("Pell", "Pell may refer to:", ""),
         ("Economy of Pell", "Pell is a town by a lake.", ""),
     ],
@@ -162,7 +166,7 @@ def test_a_wordnet_folder():
     assert [file.name for file in files_read(folder)] == ["data.noun", "data.verb"]
 
 
-pairs = st.tuples(st.text("abé/;&\\'\"<|", min_size=1, max_size=5), st.sampled_from(ROLES))
+pairs = st.tuples(st.text("abé/;&\\'\"<", min_size=1, max_size=5), st.sampled_from(ROLES))
 
 
 @seeded

@@ -23,7 +23,7 @@ _COPULA = re.compile(
 )
 _LEAD_IN = re.compile(
     r"(?:(?:in|according to|by|as|at|for) [^,]{1,60}, )?"
-    r"(?:(?:also|now|today|often|still|both|either|\w+ly),? (?=an? |the |one |defined ))?"
+    r"(?:(?:also|now|today|often|still|both|either|perhaps|\w+ly),? (?=an? |the |one |defined ))?"
     r"(?:defined as )?"
 )
 _DETERMINER = re.compile(r"(?:an?|the|one|any|each|some|two|three|four|those|part of) ")
@@ -31,9 +31,12 @@ _NOT_NOUN = re.compile(
     r"(?:\w+ly |also |often |now |best |well |most |first |still |sometimes )*"
     r"(?:(?:in|on|at|of|for|from|to|by|with|as|about|among|between|under|not|no|when|where|how|"
     r"what|that|so|very|more|less|born|said|known|thought|found|made|held|built|taken|given|seen|"
-    r"written|fought|begun|set|home|\w+ed (?:an?|the|in|on|at|of|for|from|to|by|with|as|into|"
+    r"written|fought|begun|set|home|becoming|being|dependent|similar|able|"
+    r"\w+ed \w+ly|\w+ed (?:an?|the|in|on|at|of|for|from|to|by|with|as|into|"
     r"after|when|between|during|through|throughout|around|under|and|\d+))\b)"
 )
+_SUBORDINATE = re.compile(r"\b(?:that|which|who|when|where|whereby|if|because|while|although)\b")
+_UNFINISHED = re.compile(r" (?:the|an?|of|that|which)$")
 _DUMMY = re.compile(r"(?i)(?:^|, )(?:this|these|there|here|below|the following|following)\b")
 _LIST_TITLE = re.compile(r"(?:Lists?|Index|Outline|Timeline|Glossary) of |.*\(disambiguation\)$")
 _SIGNPOST = re.compile(
@@ -64,6 +67,8 @@ def defining_clause(title: str, lead: str) -> Clause:
         subject, rest = sentence[: copula.start()], sentence[copula.end() :]
         if _DUMMY.search(subject) and not subject.startswith(term_of(title)):
             break
+        if _SUBORDINATE.search(subject.replace(term_of(title), "").rpartition(",")[2]):
+            continue
         if not _is_about(subject, title):
             return Clause(reason="first sentence is about something else")
         if rest.endswith(":") and len(rest.split()) < 8:
@@ -117,6 +122,7 @@ def _stems(text: str) -> list[str]:
 
 
 def _is_noun_phrase(clause: str) -> bool:
-    if " " not in clause or (clause.endswith((" the", " a", " an", " of")) and len(clause) < 20):
+    # A lead that ends in the middle of a phrase went on in a list or a formula.
+    if " " not in clause or (len(clause) < 30 and _UNFINISHED.search(clause)):
         return False
     return bool(_DETERMINER.match(clause)) or not _NOT_NOUN.match(clause)

@@ -38,7 +38,7 @@ def from_table(source: Source, table: Table) -> Found:
         names = _padded(names, width)
     sample = [_padded(row.cells, width) for row in body]
     columns = choose_columns(source, first.line, names, sample)
-    kind = source.options.format
+    kind: str = source.options.format
     if kind == "auto" and names is None and table.delimiter == "\t" and width == 3:
         kind = _recognise(source, sample)
     found = _definitions(source, chain(body, rows), columns, names, width, table.delimiter)

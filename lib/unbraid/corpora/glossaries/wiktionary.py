@@ -19,7 +19,7 @@ from unbraid.corpora.glossaries.summary import NO_TEXT
 
 POINTER = "form or variant of another word"
 
-_LABELS = re.compile(r"(?:\((?:[^()]|\([^()]*\))*\)[:,;]?(?:\s+|$))+")
+_LABELS = re.compile(r"(?:\((?:[^()]|\([^()]*\))*\)[:,;.]?(?:\s+|$|(?=[A-Z(]|[a-z]{3})))+")
 _TAG = re.compile(r"</?(?:su[bp]|math|chem|ce|[ibus]|em|strong|span|small|code|nowiki)\b[^<>]*>")
 _DROPPED = re.compile(r"<ref\b[^<>]*(?:/>|>[^<]*</ref>)|<!--[^<>]*-->|\{\{[^{}]*\}\}|'{2,}")
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
@@ -34,9 +34,11 @@ _VARIETY = (
     r"formal|common|eye|dialect(?:al)?|pronunciation|letter-case|attributive|censored|deliberate|"
     r"superseded|former|early|modern|elongated|euphemistic|feminine|masculine|variant|aphetic|"
     r"apocopic|contracted|syllabic|honorific|non-oxford|oxford|british|american|english|us|uk|"
-    r"canada|canadian|australia|australian|commonwealth|ireland|new zealand|scotland|and|or"
+    r"canada|canadian|australia|australian|commonwealth|ireland|new zealand|scotland|and|or|"
+    r"north america|aave|shortened|apheretic|(?:in)?definite|nominative|genitive"
 )
 _POINTER = re.compile(
+    r"(?:\w+ form standard spelling|\w+ spelling form) of\b|"
     rf"(?:(?:{_VARIETY}|{_GRAMMAR}),? ){{0,10}}(?:{_GRAMMAR}|spelling|misspelling|synonym|"
     r"abbreviation|initialism|acronym|clipping|ellipsis|misconstruction|diminutive|typography) of\b"
     r"(?! (?:an?|the) \w)"
