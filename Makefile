@@ -17,7 +17,8 @@ env: .venv/.ready
 	bash scripts/make-env
 	touch $@
 
-# After editing notebooks/*.py outside Jupyter: format them, and write their .ipynb twins.
+# After editing notebooks/*.py or a setting: write the .ipynb twins and docs/settings.md.
 notebooks: env
 	$(BIN)/ruff format --quiet notebooks/*.py
 	$(BIN)/python scripts/pair_notebooks.py
+	$(BIN)/python scripts/settings_page.py

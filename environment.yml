@@ -36,9 +36,11 @@ dependencies:
   - typer
   - jupyterlab
   - ipykernel
+  - ipywidgets
   - jupytext
   - papermill=2.7
   - pytest
+  - udtools
   - hypothesis
   - ruff=0.16
   - mypy=1.20

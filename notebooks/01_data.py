@@ -31,7 +31,7 @@ from unbraid.definitions import factors
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.run import Run, tidy
 from unbraid.report import plots
-from unbraid.report.display import quoted, say, show_source, show_table
+from unbraid.report.display import listed, quoted, say, show_source, show_table
 from unbraid.report.roles import show_roles
 
 run = Run("01_data", profile, settings, out)
@@ -86,21 +86,48 @@ sizes["used in this run"] = [len(getattr(corpus, split)) for split in sizes.inde
 show_table(sizes)
 say(
     f"Of {len(table):,} definitions, {leaks} have a gloss that is in two splits. This run uses "
-    f"definitions of up to {run.settings.data.max_words} words."
+    f"definitions of up to {run.settings.data.max_words} words, and a repeated one only once."
 )
+
+# %% [markdown]
+# ## Three kinds of definition
+#
+# The paper uses three corpora. WordNet's glosses were written to one plan. Wiktionary's senses are
+# looser; we strip their usage labels and markup, and leave out those that only point elsewhere, such
+# as "plural of". From Wikipedia we take the defining clause of each article's first sentence, which is
+# what follows "X is". No row vanishes without a reason, and the second table gives them all. The text
+# is by Wiktionary's and Wikipedia's contributors, under CC BY-SA.
+
+# %%
+from unbraid.definitions.statistics import common_patterns, role_frequencies, size
+from unbraid.report import published
+
+others = [name for name in run.settings.survey.corpora if name != corpus.name]
+corpora = {corpus.name: corpus} | {name: load_corpus(run, name) for name in others}
+ours = pd.DataFrame({name: size(each.table) for name, each in corpora.items()}).T
+show_table(
+    pd.concat({"this run": ours, "published (Table 1)": published.CORPORA}, axis=1), digits=1
+)
+rows = [(name, *row) for name, each in corpora.items() for row in each.rows.items()]
+show_table(pd.DataFrame(rows, columns=["corpus", "read, or left out as", "rows"]), index=False)
+if not others:
+    say("The other corpora are off in this run: `survey.corpora` names those to describe.")
+
+# %%
+for name in others:
+    say(f"From {name}, drawn by seed:")
+    show_roles(corpora[name].test.sample(4, random_state=run.settings.seed))
 
 # %% [markdown]
 # Roles are far from equally common. That matters later: a classifier that always answers "absent"
 # is nearly perfect on a rare role, and has learnt nothing.
 
 # %%
-from unbraid.definitions.statistics import common_patterns, role_frequencies
-
-frequencies = role_frequencies(table).rename(corpus.name)
+frequencies = pd.DataFrame({name: role_frequencies(each.table) for name, each in corpora.items()})
 run.figure(
     "roles",
-    plots.bars(frequencies.to_frame(), "share of definitions that have the role"),
-    f"How often each role occurs, over all {len(table):,} definitions.",
+    plots.bars(frequencies, "share of definitions that have the role"),
+    f"How often each role occurs, over all {ours['definitions'].sum():,.0f} definitions.",
 )
 
 # %% [markdown]
@@ -108,9 +135,75 @@ run.figure(
 # and that regularity is what the supervised models of the next notebooks hope to use.
 
 # %%
-patterns = common_patterns(table, 8)
-show_table(patterns, index=False)
-say(f"These patterns account for {patterns['share'].sum():.0%} of the definitions.")
+patterns = {name: common_patterns(each.table, 5) for name, each in corpora.items()}
+show_table(pd.concat(patterns), digits=2)
+covered = (f"{top['share'].sum():.0%} of {name}" for name, top in patterns.items())
+say(f"Five patterns account for {listed(covered)}.")
+
+# %% [markdown]
+# ## How good are the labels?
+#
+# No set of definitions labelled by people is available, so we check the labeller in three imperfect
+# ways. The first is a test set of WordNet definitions, chosen to cover every role and labelled by a
+# language model before any rule was written. It is **model-labelled**, and to the same guidelines as
+# the rules, so it shows whether the rules do what was meant, not whether people would agree.
+
+# %%
+from unbraid.definitions import agreement
+from unbraid.pipeline import labels
+
+compared = labels.against_model_labels()
+by_role, overall = agreement.role_scores(compared), agreement.summary(compared).loc["all"]
+show_table(by_role, digits=2)
+say(
+    f"On these {overall['definitions']:.0f} definitions the labeller agrees on "
+    f"{overall['agreement']:.1%} of tokens. Its weakest role is {by_role['f1'].idxmin().lower()}, "
+    f"with an F1 of {by_role['f1'].min():.2f}."
+)
+
+# %%
+counts = agreement.confusion(compared)
+shares = {"": counts.div(counts.sum(axis=1), axis=0)}
+run.figure(
+    "confusion",
+    plots.heat_maps(shares, "the labeller's role", "the test set's role", "share of the row"),
+    f"Confusions over the {len(compared):,} tokens of the model-labelled test set.",
+)
+
+# %% [markdown]
+# Its typical mistakes follow, commonest first, each with an example of middling length.
+
+# %%
+show_table(agreement.disagreements(compared, kinds=5).drop(columns="id"), index=False)
+
+# %% [markdown]
+# The second check is independent of us: the output of Silva et al.'s own automatic labeller, which
+# they put at about 80% accurate. It folds event time, event location and quality modifier into their
+# parent roles, so we do the same, and it almost never uses purpose. Perfect agreement would mean
+# sharing its mistakes. The rules were tuned on its rows with an even synset offset; these are the odd
+# ones. `majority` is the agreement of always answering the commonest role.
+
+# %%
+agreed = {"model_labelled": agreement.summary(compared)}
+if run.settings.survey.reference:
+    referred = labels.against_reference(run)
+    agreed["reference"] = agreement.summary(referred)
+    show_table(agreed["reference"])
+    show_table(agreement.disagreements(referred, kinds=4).drop(columns="id"), index=False)
+else:
+    say("This check is off. It needs the reference file, spaCy's model and `survey.reference`.")
+
+# %% [markdown]
+# The third asks whether the rules carry over to other text. For a sample of Wikipedia clauses, a
+# language model named the head noun without seeing the labeller's answer.
+
+# %%
+heads = labels.wikipedia_heads(corpora.get("wikipedia"))
+if len(heads):
+    say(f"The supertype holds the head noun in {heads['correct'].sum()} of {len(heads)} clauses.")
+    show_table(heads.loc[~heads["correct"], ["text", "head", "supertype"]].head(4), index=False)
+else:
+    say("This check is off. It needs `wikipedia` in `survey.corpora`, with the sampled pages.")
 
 # %% [markdown]
 # ## From roles to factors
@@ -176,12 +269,11 @@ say("\n".join(f"- {quoted(note)}" for note in values.attrs["notes"]) or "Nothing
 # better than it is.
 #
 # **Things to try.** Run with `--set scoring.reading=content`, or `--set scoring.grouping=2`, and see
-# how many values survive the merging.
+# how many values survive the merging. `--set data.file=glossary.csv` runs it all on your own glossary.
 
 # %%
-counts = {"definitions": len(table), "glosses_in_two_splits": leaks}
-shares = frequencies.rename_axis("role").reset_index(name="value")
 run.finish(
-    tidy(counts, model="data", corpus=corpus.name),
-    shares.assign(model="labeller", metric="role_share", corpus=corpus.name),
+    tidy({"glosses_in_two_splits": leaks}, model="data", corpus=corpus.name),
+    *(tidy(dict(row), model="data", corpus=name) for name, row in ours.iterrows()),
+    labels.results(frequencies, by_role, agreed, heads),
 )

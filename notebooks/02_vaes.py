@@ -102,6 +102,10 @@ show_source(SeparateDSRVAE.terms)
 # T5's embeddings. An LSTM reads them, and two linear maps give the posterior's mean and variance. A
 # second LSTM writes the text, with a projection of $z$ added to each of its inputs. Roles have a
 # small LSTM decoder of their own, and come one to a word.
+#
+# Twenty epochs give a decoder time to find a use for $z$; two or three do not. So the profiles for a
+# CPU help it in two ways that the paper does not: $\lambda$ rises from zero over the first part of
+# training (`vae.kl_warmup`), and the encoder pools all its states, not just the last (`vae.summary`).
 
 # %%
 vae = trained_vae(run, corpus, "vae")

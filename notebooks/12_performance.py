@@ -12,7 +12,8 @@
 # # 12. What does each stage cost?
 #
 # Every experiment here pays for the training loop and for the metrics, many times over. This notebook
-# measures both. Seconds depend on the machine and on what else it is doing, so each claim is a ratio
+# measures those, and the making of the data.
+# Seconds depend on the machine and on what else it is doing, so each claim is a ratio
 # between two things measured in the same run. The measurements are stored like any other result, and
 # are taken again when the machine or a package's version changes.
 
@@ -24,7 +25,7 @@ out = None
 # %%
 import pandas as pd
 
-from unbraid.pipeline import benchmarks
+from unbraid.pipeline import benchmarks, syntax_benchmarks
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.record import hardware
 from unbraid.pipeline.run import Run
@@ -33,7 +34,7 @@ from unbraid.report.display import say, show_source, show_table
 from unbraid.runtime.device import choose_device
 
 run = Run("12_performance", profile, settings, out)
-corpus = load_corpus(run)
+corpus = load_corpus(run, "wordnet")
 machine, timed = hardware(), run.settings.performance
 say(
     f"This run is on {machine['cores']} cores of {machine['processor']}, and trains on the device "
@@ -139,7 +140,64 @@ memory = max(cost["peak_memory_gb"], speed["peak_memory_gb"].max())
 say(
     f"Scoring {timed.score_rows:,} codes of {timed.score_size} dimensions against "
     f"{cost['factors']:.0f} factors takes **{cost['seconds']:.1f} s**, with floors and intervals. "
-    f"The most memory that this notebook held during any measurement was **{memory:.1f} GB**."
+    f"The most memory held during training or scoring was **{memory:.1f} GB**."
+)
+
+# %% [markdown]
+# ## Labelling
+#
+# The role labeller parses each definition with spaCy and then applies its rules, so bare parsing is
+# the limit to its speed. It streams a file into shards, so ten times the rows should take ten times
+# as long, in the same memory.
+
+# %%
+labelling = pd.DataFrame(columns=["model", "rows"])
+if timed.label_rows:
+    labelling = benchmarks.labelling_speed(run, corpus)
+    show_table(labelling, digits=2, index=False)
+    small, large, bare = labelling.itertuples()
+    say(
+        f"The labeller does **{large.definitions_per_second:,.0f} definitions a second**, "
+        f"{bare.seconds / large.seconds:.0%} of the speed of bare parsing. Ten times the rows take "
+        f"{large.seconds / small.seconds:.1f} times as long."
+    )
+else:
+    say("This section is off. It needs spaCy's model and `performance.label_rows` above zero.")
+
+# %% [markdown]
+# ## Parallel sentences
+#
+# The baseline takes one seed at a time, and fills one mask a pass in each of its variants. It uses the
+# same model, and it too scores the vocabulary only at the masks. The fast mode of notebook 7 fills
+# several words a pass, for many seeds at once. Speed would be no gain if structure paid for it, so
+# where spaCy is at hand both sets of variants are parsed again.
+
+# %%
+rewriting = syntax_benchmarks.rewriting_speed(run)
+show_table(rewriting.T.rename_axis(columns=None))
+fast, slow = rewriting.loc["fast"], rewriting.loc["baseline"]
+text = (
+    f"The fast mode is **{fast['seeds_per_second'] / slow['seeds_per_second']:.1f} times** as fast."
+)
+if "heads_kept" in rewriting:
+    points = 100 * (fast - slow)
+    text += (
+        f" On these {timed.rewrite_seeds} seeds it changes the survival of heads by "
+        f"{points['heads_kept']:+.1f} points, and of whole trees by {points['whole_trees_kept']:+.1f}."
+    )
+say(text)
+
+# %% [markdown]
+# Variants and their vectors are made a shard at a time, and the vectors stay on disk in half
+# precision. Fitting the map is the one step that visits them all, so that is where memory could grow.
+
+# %%
+fitting = syntax_benchmarks.distillation_memory(run)
+show_table(fitting, digits=2, index=False)
+tenth, whole = fitting.itertuples()
+say(
+    f"With {whole.seeds / tenth.seeds:.0f} times the seeds, an epoch of fitting peaks at "
+    f"{whole.peak_memory_gb:.1f} GB, against {tenth.peak_memory_gb:.1f} GB."
 )
 
 # %% [markdown]
@@ -155,4 +213,7 @@ run.finish(
     speed.reset_index().melt("model", var_name="metric"),
     curves.rename(columns={"loss": "value"}).assign(metric="validation_loss"),
     scoring,
+    rewriting.reset_index().melt("model", var_name="metric"),
+    fitting.melt(["model", "seeds"], var_name="metric"),
+    labelling.melt(["model", "rows"], var_name="metric"),
 )

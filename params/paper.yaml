@@ -12,4 +12,12 @@ settings:
     dropout: 0.2
     softmax: full
   training: {epochs: 20, batch_size: 64}
+  survey: {corpora: [wordnet, wiktionary, wikipedia]}
+  performance: {label_rows: 5000}
+  syntax:
+    seeds: {source: wikipedia, count: 150000, tag_filter: true}
+    generation: {variants: 5, candidates: 25, mode: published}
+    triplets: {size: 75, unit: pairs, negatives: hardest, start: random}
+  parsing:
+    parser: {layers: 3, hidden_size: 400}
   scoring: {reading: pattern}

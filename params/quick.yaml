@@ -1,9 +1,39 @@
 # The first run: small but real results on two CPU cores, from the data in the package.
 profile: quick
 settings:
-  data: {train_size: 16000, valid_size: 500, test_size: 3000, max_words: 24}
-  vae: {latent_size: 32, hidden_size: 128, embedding_size: 96, role_size: 32, dropout: 0.1}
-  training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20, validate_every: 100}
+  data: {train_size: 24000, valid_size: 500, test_size: 3000, max_words: 14}
+  vae:
+    latent_size: 32
+    hidden_size: 128
+    embedding_size: 96
+    role_size: 32
+    bidirectional: false
+    summary: pooled
+    kl_warmup: 0.6
+    dropout: 0.1
+  training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20, validate_every: 125}
   scoring:
     protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}
-  performance: {steps: 16, more_steps: 3, valid_size: 64}
+  syntax:
+    seeds: {source: examples, count: 500, longest: 14}
+    generation: {model: distilbert/distilbert-base-uncased, variants: 2, mode: fast}
+    encoding: {model: distilbert/distilbert-base-uncased, layers: [4]}
+    treebank: {source: examples, test_size: 300}
+    shift: 24
+    function_weight: 0.5
+    valid_share: 0.1
+    reparse: 0
+    projected: 800
+    fewer_seeds: [100]
+    triplets:
+      start: lda
+      dropout: 0.3
+      draws: 12
+      training: {epochs: 4, batch_size: 500, learning_rate: 0.0003, cooldown: 0.5, patience: 2}
+  parsing:
+    train_sizes: [50, 100]
+    subsets: 2
+    learning_rates: [0.005]
+    input_dropouts: [0.15, 0.6]
+    parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
+  performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20}

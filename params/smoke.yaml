@@ -7,7 +7,23 @@ settings:
   scoring:
     min_count: 20
     protocol: {points: 50, pairs: 8, votes: 50, batch: 8, trees: 3, resamples: 3, shuffles: 1}
+  syntax:
+    seeds: {source: examples, count: 40, longest: 12}
+    generation: {model: google/bert_uncased_L-2_H-128_A-2, variants: 2, mode: fast}
+    encoding: {model: google/bert_uncased_L-2_H-128_A-2, layers: [1]}
+    treebank: {source: examples, test_size: 30}
+    shift: 4
+    reparse: 0
+    projected: 40
+    fewer_seeds: [20]
+    triplets: {size: 16, start: lda, training: {epochs: 2, batch_size: 32}}
+  parsing:
+    train_sizes: [5, 10]
+    subsets: 2
+    learning_rates: [0.01]
+    parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
   performance:
+    rewrite_seeds: 4
     vae: {latent_size: 8, hidden_size: 32, embedding_size: 16}
     batch_size: 16
     steps: 4

@@ -26,13 +26,14 @@ data, folder, steps = pd.read_json(sys.argv[1]), Path(sys.argv[2]), int(sys.argv
 
 class Mortal(Autoencoding):
     taken = 0
-    def loss(self, rows):
+    def loss(self, rows, done):
         if self.taken == steps:
             os.kill(os.getpid(), signal.SIGKILL)
         self.taken += 1
-        return super().loss(rows)
+        return super().loss(rows, done)
 
-model = untrained_vae("cvae", VAESettings(latent_size=4, hidden_size=16, embedding_size=8), 1, "cpu")
+settings = VAESettings(latent_size=4, hidden_size=16, embedding_size=8, kl_warmup=0.8)
+model = untrained_vae("cvae", settings, 1, "cpu")
 task = Mortal(model, data, data)
 training = Training(epochs=4, batch_size=3, cooldown=0.5, clip_norm=5, validate_every=4)
 history = fit(model, task, training, seed=1, checkpoint=folder / "state", checkpoint_seconds=0)
@@ -68,7 +69,7 @@ class Walk:
     def batches(self, size, rng):
         return [np.arange(1)]
 
-    def loss(self, rows):
+    def loss(self, rows, done):
         return (self.model.weight - 10 + torch.rand(1)).abs().sum()
 
     def validate(self):

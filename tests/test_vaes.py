@@ -98,7 +98,7 @@ def test_objective_matches_a_computation_by_hand(kind, posterior, softmax):
     task = Autoencoding(model, [item], [item])
     model.to_posterior.weight *= 20  # so that the KL term is large enough to be missed
     torch.manual_seed(0)
-    loss = task.loss(np.array([0]))
+    loss = task.loss(np.array([0]), done=1)
     torch.manual_seed(0)
     assert -loss == pytest.approx(objective_by_hand(model, kind, posterior, words, roles), abs=1e-3)
 
@@ -115,9 +115,10 @@ def test_overfits_a_tiny_set(kind, posterior, few):
 
 
 @every_model
+@pytest.mark.parametrize("summary", ["last", "pooled"])
 @torch.no_grad()
-def test_padding_changes_no_result(kind, posterior, few):
-    model = tiny(kind, posterior)
+def test_padding_changes_no_result(kind, posterior, summary, few):
+    model = tiny(kind, posterior, summary=summary)
     examples, rows = Examples(few, model.pieces), np.arange(len(few))
     terms = []
     for padding in (0, 7):
@@ -162,16 +163,6 @@ def test_a_saved_model_loads_the_same(kind, posterior, few, tmp_path):
     np.testing.assert_array_equal(loaded.encode(few), model.encode(few))
     codes = model.encode(few)
     assert loaded.decode(codes, max_pieces=4) == model.decode(codes, max_pieces=4)
-
-
-def test_saved_axes_win_over_recomputed_ones(few, tmp_path):
-    model = tiny("vae")
-    model.embedding.axes.neg_()
-    model.embedding.weight.neg_()
-    model.save(tmp_path)
-    np.testing.assert_allclose(
-        unbraid.load(tmp_path, "cpu").encode(few), model.encode(few), atol=1e-6
-    )
 
 
 @pytest.mark.parametrize(

@@ -6,17 +6,29 @@ from typing import TYPE_CHECKING, Any
 from unbraid.runtime.errors import InputError, UnbraidError
 
 if TYPE_CHECKING:
+    from unbraid.corpora.glossaries import read_definitions
     from unbraid.definitions.labeller import label_roles
     from unbraid.metrics import score
     from unbraid.pipeline.loading import load
+    from unbraid.syntax.parallel import parallel_sentences
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "UnbraidError", "label_roles", "load", "score"]
+__all__ = [
+    "InputError",
+    "UnbraidError",
+    "label_roles",
+    "load",
+    "parallel_sentences",
+    "read_definitions",
+    "score",
+]
 
 # Imported on first use, so that `import unbraid` does not wait for torch or spaCy.
 _HOMES = {
     "label_roles": "unbraid.definitions.labeller",
     "load": "unbraid.pipeline.loading",
+    "parallel_sentences": "unbraid.syntax.parallel",
+    "read_definitions": "unbraid.corpora.glossaries",
     "score": "unbraid.metrics",
 }
 

@@ -1,5 +1,6 @@
 """The `unbraid` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import json
 import signal
 import sys
 from pathlib import Path
@@ -19,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+Column = Annotated[str | None, Option(help="A name, a number from 1, or none.")]
 Delimiter = Annotated[str | None, Option(help="A character, or tab, space or none.")]
 Encoding = Annotated[str | None, Option(help="Such as cp1251; detected if left out.")]
 Header = Annotated[bool | None, Option("--header/--no-header", help="Is the first row names?")]
@@ -98,6 +100,45 @@ def run(
 
 
 @app.command()
+def label(
+    file: Annotated[Path, Argument(help="Definitions: CSV, TSV, xlsx, JSON, text and more.")],
+    format: Annotated[
+        str | None,
+        Option(help="table, lines, json, wiktionary, wikipedia, semicolon, pipe, iob or brat."),
+    ] = None,
+    text_column: Annotated[str | None, Option(help="A name, or a number from 1.")] = None,
+    term_column: Column = None,
+    pos_column: Column = None,
+    id_column: Column = None,
+    header: Header = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    member: Member = None,
+    skip_lines: SkipLines = None,
+    term_separator: Annotated[str | None, Option(help="What parts the terms in a cell.")] = None,
+    join_extra_cells: Annotated[
+        bool | None, Option("--join-extra-cells", help="Surplus cells continue the definition.")
+    ] = None,
+    iob: Annotated[str | None, Option(help="The IOB file with the roles, or none.")] = None,
+    language: Annotated[str | None, Option(help="To keep from wiktextract, or all.")] = None,
+) -> None:
+    """Print definitions with their roles, as JSON Lines. A summary goes to standard error."""
+    given = {name: value for name, value in locals().items() if value is not None}
+    del given["file"]
+
+    from unbraid.corpora.glossaries import ReadOptions
+    from unbraid.definitions.labelling import label_file
+    from unbraid.runtime.store import Store
+
+    labelled = label_file(Store(), file, ReadOptions.checked(given))
+    for row in labelled.rows():  # bytes, so that the output is UTF-8 whatever the terminal's locale
+        sys.stdout.buffer.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
+    sys.stdout.buffer.flush()
+    print(labelled.summary["text"], file=sys.stderr)
+
+
+@app.command()
 def score(
     codes: Annotated[Path, Argument(help="A row of numbers a sentence: .npy, CSV or xlsx.")],
     factors: Annotated[Path, Argument(help="A row of labels a sentence: CSV or xlsx.")],
@@ -160,11 +201,13 @@ def score(
 def rebuild_data(
     wordnet: Annotated[Path, Argument(help="The folder of WordNet 3.0's data.noun and the rest.")],
 ) -> None:
-    """Label WordNet again, and replace the data that ships in the package."""
+    """Label and parse WordNet again, and replace the data that ships in the package."""
     from unbraid.definitions import shipped
+    from unbraid.syntax import parses
 
     shipped.rebuild(wordnet)
-    print(f"Wrote {shipped.WORDNET_FILE}")
+    parses.rebuild_examples(wordnet)
+    print(f"Wrote the files in {shipped.WORDNET_FILE.parent}")
 
 
 def main() -> None:

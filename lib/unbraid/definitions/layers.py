@@ -38,15 +38,28 @@ def shifted(targets: Tensor) -> Tensor:
     return nn.functional.pad(targets[:-1], (0, 0, 1, 0))
 
 
+def role_table(size: int, padding: int | None = None) -> nn.Embedding:
+    """Embeddings to add to the words'. At the words' own scale they would drown them at first."""
+    table = nn.Embedding(ROLE_COUNT, size, padding)
+    table.weight.data *= 0.25
+    return table
+
+
 class Reader(nn.Module):
-    """An LSTM that sums a sequence up in its last state, in one direction or in both.
+    """An LSTM that sums a sequence up, in one direction or in both.
+
+    The summary is the last state or, if `pooled`, the sum of all states over the root of their
+    number, which gives early words a short path to the code and so trains sooner.
 
     The backward direction reads each sequence reversed within its own length. Unlike packing,
     that needs no lengths on the host and keeps the fused LSTM kernels of the CPU.
     """
 
-    def __init__(self, input_size: int, hidden_size: int, bidirectional: bool) -> None:
+    def __init__(
+        self, input_size: int, hidden_size: int, bidirectional: bool, pooled: bool = False
+    ) -> None:
         super().__init__()
+        self.pooled = pooled
         self.forwards = LSTM(input_size, hidden_size)
         self.backwards = LSTM(input_size, hidden_size) if bidirectional else None
         self.size = hidden_size * (1 + bidirectional)
@@ -54,13 +67,16 @@ class Reader(nn.Module):
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """(time, batch, input) to (batch, size)."""
         columns = torch.arange(len(lengths), device=inputs.device)
-        states = [self.forwards.states(inputs)[lengths - 1, columns]]
+        steps = torch.arange(len(inputs), device=inputs.device)[:, None]
+        states = [self.forwards.states(inputs)]
         if self.backwards is not None:
-            steps = torch.arange(len(inputs), device=inputs.device)[:, None]
             mirror = (lengths - 1 - steps).clamp(min=0) * len(lengths) + columns
             mirrored = inputs.flatten(0, 1).index_select(0, mirror.flatten()).view_as(inputs)
-            states.append(self.backwards.states(mirrored)[lengths - 1, columns])
-        return torch.cat(states, dim=-1)
+            states.append(self.backwards.states(mirrored))
+        if not self.pooled:
+            return torch.cat([each[lengths - 1, columns] for each in states], dim=-1)
+        weights = ((steps < lengths) / lengths.sqrt())[..., None]
+        return torch.cat([(each * weights).sum(0) for each in states], dim=-1)
 
 
 class FullSoftmax(nn.Module):
@@ -174,8 +190,8 @@ class RoleGuide(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.current = nn.Embedding(ROLE_COUNT, size)
-        self.next = nn.Embedding(ROLE_COUNT, size)
+        self.current = role_table(size)
+        self.next = role_table(size)
 
     def forward(self, roles: Tensor, words_begun: Tensor) -> Tensor:
         """Roles (words, batch) and counts of words begun (time, batch) to (time, batch, size)."""

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.hub import model_file
 
-START, END = 0, 1  # T5 pads with, and starts decoding from, piece 0
+START, END, UNKNOWN = 0, 1, 2  # T5 pads with, and starts decoding from, piece 0
 _WORD_MARK = "▁"
 
 
@@ -24,7 +24,6 @@ class Pieces:
     def __init__(self, pretrained: str) -> None:
         tokenizer_file = model_file(pretrained, "tokenizer.json")
         self.tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        self.tokenizer.encode_special_tokens = True  # "</s>" in a gloss is text
         with safe_open(model_file(pretrained, "model.safetensors"), "pt") as file:
             if "shared.weight" not in list(file.keys()):
                 raise InputError(f"'{pretrained}' is not a T5 model: it has no shared embeddings.")
@@ -32,8 +31,7 @@ class Pieces:
         digest = hashlib.sha256(table.numpy())
         digest.update(tokenizer_file.read_bytes())
         self.checksum = digest.hexdigest()
-        table = table - table.mean(0)
-        self.table = table.div_(table.std())  # (pieces, width), at unit scale
+        self.table = table  # (pieces, width)
         names = [self.tokenizer.id_to_token(piece) or "" for piece in range(len(table))]
         self.starts_word = np.array([name.startswith(_WORD_MARK) for name in names])
         self.is_text = np.array([bool(name) for name in names])
@@ -50,20 +48,26 @@ class Pieces:
                 sentences[start : start + 10_000], is_pretokenized=True, add_special_tokens=False
             )
             found += [(encoding.ids, encoding.word_ids) for encoding in encodings]
-        return found
+        # "</s>" and "<pad>" in a gloss are text that T5 has no pieces for, not marks.
+        return [([UNKNOWN if i <= END else i for i in ids], words) for ids, words in found]
 
     def join(self, sequences: list[list[int]]) -> list[str]:
         return [" ".join(text.split()) for text in self.tokenizer.decode_batch(sequences)]
 
-    def principal_axes(self, count: int) -> Tensor:
-        """(width, count): projects the table on its leading components, keeping unit scale."""
+    def whitening(self, counts: Tensor, size: int) -> tuple[Tensor, Tensor]:
+        """A centre (width,) and axes (width, size) that give a corpus's pieces unit variance.
+
+        T5's rare pieces have the longest vectors, and would claim the leading components for
+        themselves. Weighting by the root of `counts`, (pieces,), spreads out the pieces in use.
+        """
         width = self.table.shape[1]
-        if count > width:
-            raise InputError(f"embedding_size is {count}, but the embeddings are {width} wide.")
-        if count == width:
-            return torch.eye(width)
-        variances, axes = torch.linalg.eigh((self.table.T @ self.table).double() / len(self))
-        return (axes[:, -count:].flip(1) / variances[-count:].mean().sqrt()).float()
+        if size > width:
+            raise InputError(f"embedding_size is {size}, but the embeddings are {width} wide.")
+        counts = counts + 0.01
+        centre = counts / counts.sum() @ self.table
+        weighted = (self.table - centre).mul_((counts.sqrt() / counts.sqrt().sum()).sqrt()[:, None])
+        variances, axes = torch.linalg.eigh((weighted.T @ weighted).double())
+        return centre, (axes[:, -size:] / variances[-size:].sqrt()).flip(1).float()
 
 
 @cache
@@ -72,24 +76,33 @@ def load_pieces(pretrained: str) -> Pieces:
 
 
 class PieceEmbedding(nn.Module):
-    """T5's embeddings on `size` principal axes. Frozen, only the axes are saved with a model."""
+    """T5's embeddings, whitened to `size` dimensions. Frozen, only the whitening is saved."""
 
+    centre: Tensor
     axes: Tensor
     weight: Tensor
 
     def __init__(self, pieces: Pieces, size: int, trainable: bool) -> None:
         super().__init__()
         self.pieces = pieces
-        self.register_buffer("axes", pieces.principal_axes(size))
+        self.register_buffer("centre", torch.zeros(pieces.table.shape[1]))
+        self.register_buffer("axes", torch.zeros(pieces.table.shape[1], size))
         if trainable:
-            self.weight = nn.Parameter(pieces.table @ self.axes)
+            self.weight = nn.Parameter(torch.zeros(len(pieces), size))
         else:
-            self.register_buffer("weight", pieces.table @ self.axes, persistent=False)
-            # Another machine may find the same axes with other signs: trust the saved ones.
+            self.register_buffer("weight", torch.zeros(len(pieces), size), persistent=False)
             self.register_load_state_dict_post_hook(PieceEmbedding._project)
 
-    def _project(self, _keys: object) -> None:
-        self.weight = (self.pieces.table @ self.axes.cpu()).to(self.axes.device)
+    def adapt(self, counts: Tensor) -> None:
+        """Fill the table, for a corpus with these counts of the pieces, (pieces,)."""
+        centre, axes = self.pieces.whitening(counts, self.axes.shape[1])
+        self.centre.copy_(centre)
+        self.axes.copy_(axes)
+        self._project()
+
+    def _project(self, _keys: object = None) -> None:
+        axes = self.axes.cpu()
+        self.weight.data.copy_(self.pieces.table @ axes - self.centre.cpu() @ axes)
 
     def forward(self, pieces: Tensor) -> Tensor:
         return nn.functional.embedding(pieces, self.weight)

@@ -1,46 +1,29 @@
 """The labelled definitions that ship in the package. Loading them needs no spaCy."""
 
 import json
-from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from unbraid.corpora import lexicon
 from unbraid.corpora.wordnet import read_wordnet
 from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, parsing
-from unbraid.runtime.files import atomic
+from unbraid.definitions.storage import SCHEMA, read_labelled, write_labelled
 
 WORDNET_FILE = Path(__file__).parents[1] / "data" / "wordnet.parquet"
 MODEL_LABELLED_FILE = WORDNET_FILE.with_name("roles_model_labelled.jsonl")
 WIKIPEDIA_HEADS_FILE = WORDNET_FILE.with_name("wikipedia_heads_model_labelled.tsv")
 
-_WORDS = pa.list_(pa.string())
-_SCHEMA = pa.schema(
-    [
-        ("id", pa.string()),
-        ("terms", _WORDS),
-        ("pos", pa.string()),
-        ("text", pa.string()),
-        ("tokens", _WORDS),
-        ("roles", _WORDS),
-    ],
-    metadata={"labeller_version": str(LABELLER_VERSION)},
-)
-
 
 def wordnet() -> pd.DataFrame:
     """WordNet 3.0's noun and verb definitions, labelled: id, terms, pos, text, tokens, roles."""
-    table = pq.read_table(WORDNET_FILE)
-    return pd.DataFrame({name: _values(table[name].combine_chunks()) for name in _SCHEMA.names})
+    return read_labelled(WORDNET_FILE)
 
 
 def model_labelled() -> pd.DataFrame:
     """The labeller's test set, labelled by a language model; the same columns as `wordnet`."""
     lines = MODEL_LABELLED_FILE.read_text(encoding="utf-8").splitlines()
-    return pd.DataFrame([json.loads(line) for line in lines], columns=_SCHEMA.names)
+    return pd.DataFrame([json.loads(line) for line in lines], columns=SCHEMA.names)
 
 
 def wikipedia_heads() -> pd.DataFrame:
@@ -59,16 +42,4 @@ def rebuild(wordnet_folder: Path) -> None:
     columns = {name: list(table[name]) for name in table.columns}
     columns["tokens"] = [each.tokens for each in labelled]
     columns["roles"] = [each.roles for each in labelled]
-    with atomic(WORDNET_FILE) as scratch:
-        pq.write_table(
-            pa.table(columns, schema=_SCHEMA), scratch, compression="zstd", compression_level=19
-        )
-
-
-def _values(column: pa.Array) -> list:
-    if not pa.types.is_list(column.type):
-        return column.to_pylist()
-    # Equal words share one string, which is far quicker and smaller than `to_pylist`.
-    words = column.values.to_numpy(zero_copy_only=False).tolist()
-    offsets = column.offsets.to_pylist()
-    return [words[start:stop] for start, stop in pairwise(offsets)]
+    write_labelled(WORDNET_FILE, columns, {"labeller_version": str(LABELLER_VERSION)}, level=19)

@@ -18,6 +18,7 @@ from unbraid.definitions.layers import (
     Reader,
     RoleDecoder,
     RoleGuide,
+    role_table,
     shifted,
 )
 from unbraid.definitions.pieces import END, START, PieceEmbedding, load_pieces
@@ -56,8 +57,10 @@ class VAE(nn.Module):
         size, hidden = settings.embedding_size, settings.hidden_size
         self.embedding = PieceEmbedding(self.pieces, size, settings.train_embeddings)
         self.dropout = Dropout(settings.dropout)
-        self.encoder = Reader(size, hidden, settings.bidirectional)
+        self.encoder = Reader(size, hidden, settings.bidirectional, settings.summary == "pooled")
         self.to_posterior = nn.Linear(self.encoder.size, 2 * settings.latent_size)
+        # A posterior that starts as wide as the prior drowns the code, and the decoder ignores it.
+        self.to_posterior.bias.data[settings.latent_size :] = -4
         self.from_latent = nn.Linear(settings.latent_size, size)
         self.decoder = LSTM(size, hidden)
         softmax = AdaptiveSoftmax if settings.softmax == "adaptive" else FullSoftmax
@@ -67,14 +70,19 @@ class VAE(nn.Module):
         self.register_buffer("unwritable", torch.tensor(unwritable), persistent=False)
         self.register_buffer("starts_word", torch.tensor(self.pieces.starts_word), persistent=False)
 
+    def adapt(self, counts: Tensor) -> None:
+        """Suit the embeddings and the softmax to a corpus's counts of the pieces, (pieces,)."""
+        self.embedding.adapt(counts)
+        self.softmax.adapt(counts)
+
     def terms(self, batch: Batch) -> Terms:
         q = self.posterior(batch)
         words = self.word_loss(q.sample(), batch)
         return Terms(words, roles=torch.zeros_like(words), kl=q.kl(self.prior(batch)))
 
-    def loss(self, terms: Terms) -> Tensor:
-        """The negative objective of each definition, (batch,)."""
-        return terms.words + terms.roles + self.settings.kl_weight * terms.kl
+    def loss(self, terms: Terms, warmth: float = 1) -> Tensor:
+        """The negative objective of each definition, (batch,). `warmth` rises to 1 early on."""
+        return terms.words + terms.roles + warmth * self.settings.kl_weight * terms.kl
 
     def posterior(self, batch: Batch) -> Gaussian:
         """The distribution whose mean is a definition's code."""
@@ -182,7 +190,7 @@ class DSRVAE(VAE):
 
     def __init__(self, settings: VAESettings) -> None:
         super().__init__(settings)
-        self.role_embedding = nn.Embedding(ROLE_COUNT, settings.embedding_size, NO_ROLE)
+        self.role_embedding = role_table(settings.embedding_size, NO_ROLE)
         self.role_decoder = RoleDecoder(settings.latent_size, settings.role_size)
 
     def terms(self, batch: Batch) -> Terms:

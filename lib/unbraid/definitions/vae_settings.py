@@ -22,6 +22,12 @@ class VAESettings(Config):
     kl_weight: float = Field(
         default=0.1, ge=0, le=1000, description="λ, the weight of each KL term."
     )
+    kl_warmup: float = Field(
+        default=0, ge=0, le=1, description="First share of training, over which λ rises from zero."
+    )
+    summary: Literal["last", "pooled"] = Field(
+        default="last", description="What the encoder passes on: its last state, or all of them."
+    )
     dropout: float = Field(
         default=0.2, ge=0, lt=1, description="Dropout on encoder and decoder inputs."
     )
@@ -39,3 +45,7 @@ class VAESettings(Config):
         min_length=1,
         description="Hub name or folder of the T5 model that lends its tokenizer and embeddings.",
     )
+
+    def warmth(self, done: float) -> float:
+        """The share of λ that applies when the share `done` of training is over."""
+        return min(1.0, done / self.kl_warmup) ** 2 if self.kl_warmup else 1.0

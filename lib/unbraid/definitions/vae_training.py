@@ -20,9 +20,11 @@ ACTIVE_VARIANCE = 0.01  # the threshold of Burda et al. (2016)
 
 
 def untrained_vae(kind: str, settings: VAESettings, seed: int = 0, device: str = "auto") -> VAE:
-    """The model that training with this seed starts from."""
+    """A model with the seed's fresh weights, which has seen no corpus."""
     with seeded(seed):
-        return build_vae(kind, settings).to(choose_device(device)).eval()
+        model = build_vae(kind, settings)
+    model.adapt(torch.ones(len(model.pieces)))
+    return model.to(choose_device(device)).eval()
 
 
 def measure(model: VAE, examples: Examples, seed: int = 0) -> dict[str, float]:
@@ -52,14 +54,14 @@ class Autoencoding:
             if isinstance(model, DSRVAE) and not examples.labelled.all():
                 raise InputError(f"{model.kind} needs roles: label the {name} definitions first.")
         counts = np.bincount(np.concatenate(self.train.pieces), minlength=len(model.pieces))
-        model.softmax.adapt(torch.tensor(counts, dtype=torch.float32))
+        model.adapt(torch.tensor(counts, dtype=torch.float32))
 
     def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
         return length_sorted_batches(self.train.lengths, size, rng)
 
-    def loss(self, rows: np.ndarray) -> Tensor:
+    def loss(self, rows: np.ndarray, done: float) -> Tensor:
         batch = self.train.batch(rows, device_of(self.model))
-        return self.model.loss(self.model.terms(batch)).mean()
+        return self.model.loss(self.model.terms(batch), self.model.settings.warmth(done)).mean()
 
     def validate(self) -> dict[str, float]:
         return measure(self.model, self.valid)

@@ -1,15 +1,20 @@
 """Stage: speed and memory, measured side by side and stored for this machine."""
 
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
+from unbraid.corpora.glossaries import ReadOptions
 from unbraid.definitions.batches import Examples
 from unbraid.definitions.factors import factor_values
+from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, parse_only
+from unbraid.definitions.labelling import label_file
 from unbraid.definitions.layers import FullSoftmax
 from unbraid.definitions.vae import VAE
 from unbraid.definitions.vae_training import Autoencoding, untrained_vae
@@ -21,6 +26,7 @@ from unbraid.runtime.device import choose_device, mixed_precision, wait_for
 from unbraid.runtime.kernels import LSTM
 from unbraid.runtime.memory import PeakMemory
 from unbraid.runtime.schedule import Training
+from unbraid.runtime.store import Store
 from unbraid.runtime.training import fit
 
 BENCHMARK_VERSION = 1
@@ -37,6 +43,15 @@ def measured(run: Run, name: str, inputs: Any, build: Callable[[], pd.DataFrame]
     ]
     key = {"inputs": inputs, "machine": machine, "seed": run.settings.seed}
     return run.store.table(f"benchmark_{name}", BENCHMARK_VERSION, key, build)
+
+
+def cost(work: Callable[[], Any]) -> tuple[Any, dict[str, float]]:
+    """What `work` returns, and its seconds and peak memory."""
+    with PeakMemory() as memory:
+        started = time.perf_counter()
+        result = work()
+        seconds = time.perf_counter() - started
+    return result, {"seconds": seconds, "peak_memory_gb": memory.gigabytes}
 
 
 def matmul_peak(device: torch.device, seconds: float = 0.5) -> float:
@@ -138,13 +153,35 @@ def scoring_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
         signal = pd.get_dummies(factors).to_numpy(float)
         codes = signal @ rng.normal(scale=0.2, size=(signal.shape[1], settings.score_size))
         codes += rng.normal(size=codes.shape)
-        with PeakMemory() as memory:
-            started = time.perf_counter()
-            scored = score(codes, factors, protocol=protocol).attrs["factors"]
-            seconds = time.perf_counter() - started
-        measures = {"seconds": seconds, "factors": len(scored), "peak_memory_gb": memory.gigabytes}
-        return tidy(measures, model="score")
+        scores, costs = cost(lambda: score(codes, factors, protocol=protocol))
+        return tidy(costs | {"factors": len(scores.attrs["factors"])}, model="score")
 
     return measured(
         run, "scoring", [digest(sample), settings.score_size, protocol, METRICS_VERSION], build
     )
+
+
+def labelling_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
+    """Labelling a file, from reading to stored shards, at two sizes and beside bare parsing."""
+    count = run.settings.performance.label_rows
+    sample = corpus.table.sample(10 * count, random_state=0)[["pos", "text"]]
+
+    def whole_file(rows: int) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch) / "definitions.csv"
+            sample.head(rows).to_csv(path, index=False)
+            label_file(Store(scratch), path, ReadOptions())
+
+    def build() -> pd.DataFrame:
+        label_roles(sample["text"].head(100))  # loads spaCy and the lexicon
+        jobs = {
+            ("labeller", count): lambda: whole_file(count),
+            ("labeller", 10 * count): lambda: whole_file(10 * count),
+            ("spacy", 10 * count): lambda: parse_only(sample["text"]),
+        }
+        table = pd.DataFrame(
+            {"model": model, "rows": rows, **cost(job)[1]} for (model, rows), job in jobs.items()
+        )
+        return table.assign(definitions_per_second=table["rows"] / table["seconds"])
+
+    return measured(run, "labelling", [count, LABELLER_VERSION], build)

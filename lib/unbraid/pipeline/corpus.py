@@ -2,19 +2,28 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
+from unbraid.corpora.glossaries import ReadOptions
+from unbraid.corpora.sources import SOURCES, locate
 from unbraid.corpora.splits import assign_splits
 from unbraid.definitions import shipped
+from unbraid.definitions.labelling import label_file
 from unbraid.pipeline.run import Run
+from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum
+
+OWN = "own"  # what results call the corpus of `data.file`
+_FEWEST = {"train": 1, "valid": 2, "test": 5}
 
 
 @dataclass(frozen=True)
 class Corpus:
     name: str
     table: pd.DataFrame  # every definition, with its `split`
+    rows: dict[str, int]  # how many rows were read, and how many left out for each reason
     train: pd.DataFrame
     valid: pd.DataFrame
     test: pd.DataFrame
@@ -28,17 +37,51 @@ def digest(definitions: pd.DataFrame) -> str:
     return found.hexdigest()[:16]
 
 
-def load_corpus(run: Run) -> Corpus:
-    """The run's corpus. Subsamples do not depend on the seed, and a larger one holds a smaller."""
+def source_path(run: Run, name: str) -> Path:
+    """Where one of `SOURCES` is, downloading it into the store if need be."""
+    return locate(SOURCES[name], run.store.root / "downloads")
+
+
+def _labelled(run: Run, name: str) -> tuple[pd.DataFrame, dict[str, int]]:
     data = run.settings.data
-    table = shipped.wordnet()
-    run.checksums["wordnet"] = checksum(shipped.WORDNET_FILE)
-    table = table.assign(split=assign_splits(table))
-    usable = table[table["text"].str.split().map(len) <= data.max_words]
-    usable = usable.sample(frac=1, random_state=0)
-    sizes = {"train": data.train_size, "valid": data.valid_size, "test": data.test_size}
-    parts = {
-        split: usable[usable["split"] == split].iloc[:size].reset_index(drop=True)
-        for split, size in sizes.items()
-    }
-    return Corpus("wordnet", table, **parts)
+    if name == "wordnet":
+        table = shipped.wordnet()
+        run.checksums[name] = checksum(shipped.WORDNET_FILE)
+        return table, {"read": len(table)}
+    if name == OWN:
+        labelled = label_file(run.store, Path(str(data.file)).expanduser(), data.read)
+    else:
+        labelled = label_file(run.store, source_path(run, name), ReadOptions())
+    run.checksums[name] = labelled.checksum
+    table, summary = labelled.table(), labelled.summary
+    rows = {"read": summary["read"], **summary["skipped"]}
+    if name == "wiktionary":  # the roles are defined for nouns and verbs
+        wanted = table["pos"].isin(["noun", "verb"])
+        rows["neither noun nor verb"] = int((~wanted).sum())
+        table = table[wanted].reset_index(drop=True)
+    return table, rows
+
+
+def load_corpus(run: Run, name: str | None = None) -> Corpus:
+    """The named corpus, or else the run's own.
+
+    Subsamples do not depend on the seed, and a larger one holds a smaller.
+    """
+    data = run.settings.data
+    name = name or (OWN if data.file else data.corpus)
+    table, rows = _labelled(run, name)
+    table = table.assign(split=assign_splits(table, valid=data.valid_share, test=data.test_share))
+    usable = table[table["text"].map(lambda text: len(text.split())) <= data.max_words]
+    usable = usable.drop_duplicates("text").sample(frac=1, random_state=0)
+    parts = {}
+    for split, fewest in _FEWEST.items():
+        rest = usable[usable["split"] == split]
+        parts[split] = rest.iloc[: getattr(data, f"{split}_size")].reset_index(drop=True)
+        if len(rest) < fewest:
+            raise InputError(
+                f"{data.file if name == OWN else name} has {len(usable):,} definitions of up to "
+                f"{data.max_words} words, of which {len(rest)} fall in the {split} split; it needs "
+                f"{fewest}. Give more definitions, or change data.max_words, data.valid_share or "
+                "data.test_share."
+            )
+    return Corpus(name, table, rows, **parts)

@@ -105,6 +105,8 @@ def plan(profile: str = DEFAULT_PROFILE, settings: Any = None, out: Any = None) 
     base = _as_mapping(read_parameters(PARAMS / f"{profile}.yaml").get("settings"))
     changes = merge({}, _as_mapping(settings))
     resolved = Settings.checked(merge(base, changes))
+    if (file := resolved.data.file) and not Path(file).expanduser().exists():
+        raise InputError(f"Setting 'data.file': there is no file {file}.")
     if out is None or out == "":
         name = profile if resolved == Settings.checked(base) else _own_name(profile, resolved)
         return Plan(profile, changes, None, resolved, (CHECKOUT or Path.cwd()) / "outputs" / name)

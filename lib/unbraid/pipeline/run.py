@@ -40,7 +40,7 @@ class Run:
 
     def finish(self, *results: pd.DataFrame) -> None:
         """Write the notebook's tidy results, and its entry in run.json."""
-        table = pd.concat(results, ignore_index=True)
+        table = pd.concat([part for part in results if len(part)], ignore_index=True)
         seeds = table["seed"] if "seed" in table else pd.Series(index=table.index, dtype=float)
         table["seed"] = seeds.fillna(self.settings.seed).astype(int)
         table = table[_FIRST_COLUMNS + [name for name in table if name not in _FIRST_COLUMNS]]

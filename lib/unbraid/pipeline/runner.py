@@ -56,7 +56,7 @@ def _execute(name: str, plan: Plan, executed: Path) -> None:
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=180,
-            extra_arguments=["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"],
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"],
         )
     except papermill.PapermillExecutionError as error:
         if error.ename in _OUR_ERRORS:

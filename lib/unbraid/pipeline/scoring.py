@@ -12,6 +12,7 @@ from unbraid.metrics import METRICS_VERSION, score
 from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.vaes import Trained
+from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
@@ -36,7 +37,15 @@ def _scores(run: Run, corpus: Corpus, source: Any, codes: Callable[[], np.ndarra
     }
 
     def compute() -> pd.DataFrame:
-        return score(codes(), factors, run.settings.seed, protocol=scoring.protocol).reset_index()
+        try:
+            found = score(codes(), factors, run.settings.seed, protocol=scoring.protocol)
+        except InputError as error:
+            raise InputError(
+                f"The {len(factors):,} test definitions cannot be scored. {error} For a small "
+                "corpus, raise data.test_share or lower scoring.min_count and "
+                "scoring.protocol.min_support."
+            ) from None
+        return found.reset_index()
 
     table = run.store.table("scores", SCORING_VERSION, inputs, compute)
     table.attrs = {}

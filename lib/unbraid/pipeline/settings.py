@@ -4,14 +4,25 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from unbraid.corpora.glossaries.options import ReadOptions
 from unbraid.definitions.factors import check_grouping, resolve_grouping
 from unbraid.definitions.vae_settings import VAESettings
 from unbraid.metrics.protocol import Protocol
+from unbraid.pipeline.syntax_settings import Parsing, Syntax
 from unbraid.runtime.config import Config
 from unbraid.runtime.schedule import Training
 
+CorpusName = Literal["wordnet", "wiktionary", "wikipedia"]
+
 
 class Data(Config):
+    corpus: CorpusName = Field(default="wordnet", description="The definitions to train on.")
+    file: str | None = Field(
+        default=None, min_length=1, description="Your own definitions, used in place of `corpus`."
+    )
+    read: ReadOptions = ReadOptions()
+    valid_share: float = Field(default=0.05, gt=0, le=0.4, description="Glosses kept to validate.")
+    test_share: float = Field(default=0.1, gt=0, le=0.5, description="Glosses kept to report on.")
     train_size: int | None = Field(
         default=None, ge=1, description="Definitions to train on; null: all."
     )
@@ -22,6 +33,15 @@ class Data(Config):
         default=None, ge=100, description="Definitions to report on; null: all."
     )
     max_words: int = Field(default=64, ge=3, le=256, description="Longer definitions are left out.")
+
+
+class Survey(Config):
+    corpora: tuple[CorpusName, ...] = Field(
+        default=(), description="Corpora that notebook 01 describes besides the run's own."
+    )
+    reference: bool = Field(
+        default=False, description="Compare the labeller with the reference labels (needs spaCy)."
+    )
 
 
 class Scoring(Config):
@@ -57,6 +77,15 @@ class Performance(Config):
         default=10_000, ge=200, description="Rows of the codes whose scoring is timed."
     )
     score_size: int = Field(default=128, ge=1, le=4096, description="Their dimensions.")
+    label_rows: int = Field(
+        default=0,
+        ge=0,
+        le=9000,
+        description="The labeller is timed on this many and ten times as many; 0: not (no spaCy).",
+    )
+    rewrite_seeds: int = Field(
+        default=100, ge=2, description="Seeds that each way of writing variants is timed on."
+    )
 
 
 class Settings(Config):
@@ -67,7 +96,10 @@ class Settings(Config):
         "auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="auto, cpu, cuda or cuda:N."
     )
     data: Data = Data()
+    survey: Survey = Survey()
     vae: VAESettings = VAESettings()
     training: Training = Training()
     scoring: Scoring = Scoring()
+    syntax: Syntax = Syntax()
+    parsing: Parsing = Parsing()
     performance: Performance = Performance()

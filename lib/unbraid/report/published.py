@@ -4,7 +4,7 @@ import pandas as pd
 
 # Carvalho, Mercatali, Zhang and Freitas, review version, Table 1.
 CORPORA = pd.DataFrame(
-    {"definitions": [93_699, 464_243, 1_500_323], "mean length": [9, 8, 12]},
+    {"definitions": [93_699, 464_243, 1_500_323], "mean_length": [9, 8, 12]},
     index=["wordnet", "wiktionary", "wikipedia"],
 )
 
@@ -24,4 +24,22 @@ DISENTANGLEMENT = pd.DataFrame(
         [["wordnet", "wiktionary", "wikipedia"], ["vae", "dsr_vae", "cvae"]],
         names=["corpus", "model"],
     ),
+)
+
+# Ravfogel, Elazar, Goldberger and Goldberg (2020), on ELMo and automatic parses of Wikipedia.
+CLOSEST_WORDS = pd.DataFrame(
+    {
+        "same_label": [0.46, 0.58, 0.69],
+        "depth_correlation": [0.40, 0.44, 0.56],
+        "same_word": [0.68, 0.73, 0.28],
+        "purity_80": [None, 0.364, 0.480],
+    },
+    index=["random_encoder", "raw", "distilled"],
+)
+
+# The same, read off a chart. The columns are numbers of training sentences.
+FEW_SHOT_LAS = pd.DataFrame(
+    [[52, 64.5, 76, 83], [55.5, 65.5, 73.5, 80], [56, 65, 76, 83], [61.5, 71, 77, 83.5]],
+    index=["full", "pca", "learned", "distilled"],
+    columns=[50, 100, 200, 500],
 )

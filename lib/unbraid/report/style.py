@@ -21,6 +21,13 @@ MODEL_COLOURS = {
     "dsr_vae (separate)": RED,
     "cvae": GREEN,
     "unbraid": BLUE,
+    "distilled": RED,
+    "lda": ORANGE,
+    "pca": GREEN,
+    "learned": PINK,
+    "raw": BLUE,
+    "full": BLUE,
+    "random_projection": SKY,
 }
 
 P = ParamSpec("P")

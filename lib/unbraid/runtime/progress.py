@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from tqdm import tqdm
 
 CHANNEL = "UNBRAID_PROGRESS"
 _SECONDS_BETWEEN_UPDATES = 0.5
+_showing = ContextVar("showing", default=False)
 
 
 def _tell_runner(**message: str) -> None:
@@ -47,6 +49,17 @@ def _line_writer() -> Callable[[str], Any] | None:
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], Any]]:
     """Yield a function to call with the number of units just finished."""
+    if _showing.get():  # the outermost task has the time that matters
+        yield lambda units: None
+        return
+    token = _showing.set(True)
+    try:
+        yield from _report(label, total, done)
+    finally:
+        _showing.reset(token)
+
+
+def _report(label: str, total: int, done: int) -> Iterator[Callable[[int], Any]]:
     write = _line_writer()
     if write is None:
         with tqdm(desc=label, total=total, initial=done, leave=False, disable=None) as bar:

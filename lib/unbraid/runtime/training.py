@@ -33,8 +33,8 @@ class Task(Protocol):
     def batches(self, size: int, rng: np.random.Generator) -> Sequence[np.ndarray]:
         """The row numbers of each batch of one epoch; as many batches in every epoch."""
 
-    def loss(self, rows: np.ndarray) -> Tensor:
-        """The scalar to minimise on one batch."""
+    def loss(self, rows: np.ndarray, done: float) -> Tensor:
+        """The scalar to minimise on one batch, when the share `done` of the steps is over."""
 
     def validate(self) -> dict[str, float]:
         """Measures on held-out data. The lowest "loss" marks the best weights."""
@@ -75,7 +75,7 @@ def fit(
             started = time.perf_counter()
             optimiser.param_groups[0]["lr"] = settings.rate(state.step, total)
             with seeded(seed, _TRAIN, state.step, device=device), mixed_precision(device):
-                loss = task.loss(rows)
+                loss = task.loss(rows, state.step / total)
             _descend(loss, weights, state, settings.clip_norm)
             due = state.step % (settings.validate_every or per_epoch) == 0 or state.step == total
             if due:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from unbraid.definitions.labeller import parsing
 from unbraid.definitions.labeller.gloss import Gloss
-from unbraid.definitions.labeller.parsing import labeller_available
 from unbraid.definitions.labeller.tokens import tokenise
+from unbraid.runtime.english import available as labeller_available
 from unbraid.runtime.errors import InputError
 
 __all__ = [

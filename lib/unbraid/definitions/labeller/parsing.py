@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import find_spec
-from typing import Any
 
 from unbraid.corpora import lexicon
 from unbraid.definitions.labeller import vocabulary as v
-from unbraid.runtime.errors import UnbraidError
+from unbraid.runtime.english import pipeline
 
-MODEL = "en_core_web_sm"
 BATCH = 256
 
 # The parser learnt from sentences, so each fragment is made the end of one.
@@ -56,25 +52,6 @@ NOTHING = Word("", "", "", "", -1)
 
 def at(words: Sequence[Word], index: int) -> Word:
     return words[index] if 0 <= index < len(words) else NOTHING
-
-
-def labeller_available() -> bool:
-    """Whether spaCy and its English model are installed."""
-    return find_spec("spacy") is not None and find_spec(MODEL) is not None
-
-
-@cache
-def pipeline() -> Any:
-    """spaCy's tagger and parser, loaded once."""
-    if not labeller_available():
-        raise UnbraidError(
-            "Labelling new text needs spaCy and its English model. Install them with "
-            f"`conda install -c conda-forge spacy spacy-model-{MODEL}`, or with "
-            f"`pip install spacy` and `python -m spacy download {MODEL}`."
-        )
-    import spacy
-
-    return spacy.load(MODEL, exclude=["ner", "lemmatizer", "attribute_ruler", "senter"])
 
 
 def parse(phrases: Sequence[tuple[list[str], str]]) -> list[list[Word]]:

@@ -1,0 +1,84 @@
+"""Labelling a whole file of definitions: in constant memory, and resumably."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from unbraid.corpora.glossaries import (
+    READERS_VERSION,
+    Definition,
+    ReadOptions,
+    Summary,
+    files_read,
+    stream_definitions,
+)
+from unbraid.definitions.labeller import LABELLER_VERSION, label_roles
+from unbraid.definitions.storage import read_labelled, write_labelled
+from unbraid.runtime.files import checksum, read_json, write_json
+from unbraid.runtime.progress import progress
+from unbraid.runtime.store import Store, fingerprint
+
+SHARD_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class LabelledFile:
+    """A file's labelled definitions, in the store."""
+
+    folder: Path
+    checksum: str  # of what was read
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """How many rows were read, kept and skipped, and why; "text" says it in sentences."""
+        return read_json(self.folder / "summary.json")
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for shard in sorted(self.folder.glob("[0-9]*.parquet")):
+            yield from pq.read_table(shard).to_pylist()
+
+    def table(self) -> pd.DataFrame:
+        shards = sorted(self.folder.glob("[0-9]*.parquet"))
+        return pd.concat(map(read_labelled, shards), ignore_index=True)
+
+
+def label_file(store: Store, path: Path, options: ReadOptions) -> LabelledFile:
+    """Read a file and label the definitions that have no roles yet."""
+    given = options.model_dump(exclude_defaults=True)
+    # A file that is absent, too large or of no known format is refused before it is hashed whole.
+    next(stream_definitions(path, Summary(), **given), None)
+    sums = [checksum(file) for file in files_read(path, **given)]
+
+    def build(folder: Path) -> None:
+        # A first pass finds any fault in the file before the slow part, and gives the total.
+        summary = Summary()
+        total = sum(1 for _ in stream_definitions(path, summary, **given))
+        definitions = stream_definitions(path, Summary(), **given)
+        done = len(list(folder.glob("[0-9]*.parquet"))) * SHARD_ROWS
+        with progress(f"labelling {path.name}", total, min(done, total)) as advance:
+            for number in count():
+                shard = folder / f"{number:06}.parquet"
+                if not (batch := list(islice(definitions, SHARD_ROWS))):
+                    break
+                if not shard.exists():
+                    write_labelled(shard, _labelled(batch))
+                    advance(len(batch))
+        summary.path = path.name  # the same content may be read from another folder later
+        write_json(folder / "summary.json", summary.as_dict() | {"text": str(summary)})
+
+    inputs = {"name": path.name, "files": sums, "options": given, "readers": READERS_VERSION}
+    folder = store.folder("labels", LABELLER_VERSION, inputs | {"shard": SHARD_ROWS}, build)
+    return LabelledFile(folder, sums[0] if len(sums) == 1 else fingerprint(sums))
+
+
+def _labelled(batch: list[Definition]) -> dict[str, list[Any]]:
+    bare = [row for row in batch if row.roles is None]
+    parts = [row.pos if row.pos in ("noun", "verb") else None for row in bare]
+    found = iter(label_roles([row.tokens or row.text for row in bare], parts))
+    rows = [row._replace(**vars(next(found))) if row.roles is None else row for row in batch]
+    return {name: [getattr(row, name) for row in rows] for name in Definition._fields}

@@ -1,0 +1,28 @@
+"""spaCy's small English model, which is optional."""
+
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from unbraid.runtime.errors import UnbraidError
+
+MODEL = "en_core_web_sm"
+
+
+def available() -> bool:
+    """Whether spaCy and its English model are installed."""
+    return find_spec("spacy") is not None and find_spec(MODEL) is not None
+
+
+@cache
+def pipeline() -> Any:
+    """spaCy's tagger and parser, loaded once."""
+    if not available():
+        raise UnbraidError(
+            "Labelling or parsing new text needs spaCy and its English model. Install them with "
+            f"`conda install -c conda-forge spacy spacy-model-{MODEL}`, or with "
+            f"`pip install spacy` and `python -m spacy download {MODEL}`."
+        )
+    import spacy
+
+    return spacy.load(MODEL, exclude=["ner", "lemmatizer", "attribute_ruler", "senter"])

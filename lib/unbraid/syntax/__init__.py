@@ -1,0 +1,1 @@
+"""Distilling syntax from contextual word vectors (Ravfogel et al., 2020)."""

@@ -1,0 +1,96 @@
+"""One contextual vector for each word, from any transformers encoder."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import torch
+
+from unbraid.runtime.device import choose_device, mixed_precision, seeded, send
+from unbraid.runtime.errors import InputError
+from unbraid.syntax.pretrained import WordPieces, pretrained, token_batches
+from unbraid.syntax.settings import Encoding
+
+
+def windows(length: int, room: int) -> Iterator[tuple[slice, slice]]:
+    """Stretches of at most `room` pieces to read, each with the part of the whole that it gives.
+
+    They overlap by half, so that no piece takes its vector from the edge of a window.
+    """
+    start, done = 0, 0
+    while done < length:
+        until = length if start + room >= length else start + room - room // 4
+        yield slice(start, start + room), slice(done, until)
+        start, done = start + max(1, room // 2), until
+
+
+class WordEncoder:
+    """A word's vector is the mean of its pieces' states, at each chosen layer, end to end."""
+
+    def __init__(self, settings: Encoding, device: str = "auto", trained: bool = True) -> None:
+        self.settings, self.device = settings, choose_device(device)
+        self.pieces = WordPieces(settings.model)
+        config = pretrained("AutoConfig", settings.model)
+        if config.is_encoder_decoder:
+            raise InputError(f"'{settings.model}' is an encoder-decoder. Give an encoder.")
+        if max(settings.layers) > config.num_hidden_layers:
+            raise InputError(
+                f"'{settings.model}' has the layers 0 to {config.num_hidden_layers}, "
+                f"and no layer {max(settings.layers)}."
+            )
+        config.num_hidden_layers = max(1, *settings.layers)  # those above are never built
+        with seeded(0):
+            if trained:
+                model = pretrained("AutoModel", settings.model, config=config)
+            else:
+                from transformers import AutoModel
+
+                model = AutoModel.from_config(config, dtype=torch.float32)
+        self.model = model.to(self.device).eval()
+        self.size = config.hidden_size * len(settings.layers)
+
+    def embed(
+        self, sentences: Sequence[Sequence[str]], shifts: Sequence[int] | None = None
+    ) -> list[np.ndarray]:
+        """A (words, size) array for each sentence.
+
+        With `shifts`, a sentence is read as if that many pieces stood between the opening mark
+        and its first word: a way to vary position at no cost.
+        """
+        split = self.pieces.split(sentences)
+        flat = [list(chain.from_iterable(pieces)) for pieces in split]
+        jobs = [(i, *w) for i, ids in enumerate(flat) for w in windows(len(ids), self.pieces.room)]
+        states = [np.zeros((len(ids), self.size), dtype=np.float32) for ids in flat]
+        for batch in token_batches([len(flat[i][read]) for i, read, _ in jobs], self.device):
+            chosen = [jobs[index] for index in batch]
+            moved = None if shifts is None else np.array([shifts[i] for i, *_ in chosen])
+            found = self._states([flat[i][read] for i, read, _ in chosen], moved)
+            for row, (i, read, given) in zip(found, chosen, strict=True):
+                states[i][given] = row[given.start - read.start : given.stop - read.start]
+        for i, pieces in enumerate(split):
+            counts = np.array([len(word) for word in pieces], dtype=np.intp)
+            if len(states[i]) > len(counts):
+                states[i] = np.add.reduceat(states[i], counts.cumsum() - counts)
+                states[i] /= counts[:, None]
+        return states
+
+    def _states(self, sequences: list[list[int]], shifts: np.ndarray | None) -> np.ndarray:
+        inputs, opening = self.pieces.inputs(sequences, self.device), len(self.pieces.opening)
+        if shifts is not None and shifts.any():
+            steps = np.arange(inputs["input_ids"].shape[1])
+            shifts = np.minimum(shifts, self.pieces.positions - len(steps))
+            # RoBERTa's kind numbers its positions from one past the padding index.
+            padding = getattr(getattr(self.model, "embeddings", None), "padding_idx", None)
+            first = 0 if padding is None else padding + 1
+            positions = first + steps + shifts[:, None] * (steps >= opening)
+            inputs["position_ids"] = send(positions, self.device)
+        with torch.inference_mode(), mixed_precision(self.device):
+            hidden = self.model(**inputs, output_hidden_states=True).hidden_states
+            joined = torch.cat([hidden[layer][:, opening:] for layer in self.settings.layers], -1)
+        return joined.float().cpu().numpy()
+
+
+@lru_cache(maxsize=1)
+def load_encoder(settings: Encoding, device: str, trained: bool = True) -> WordEncoder:
+    return WordEncoder(settings, device, trained)

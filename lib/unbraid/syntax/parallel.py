@@ -1,0 +1,212 @@
+"""Parallel sentences: a masked language model changes the content words and keeps the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unbraid.runtime.device import choose_device, mixed_precision, send
+from unbraid.runtime.errors import InputError
+from unbraid.runtime.progress import progress
+from unbraid.syntax.pretrained import WordPieces, pretrained, token_batches
+from unbraid.syntax.settings import Generation
+from unbraid.syntax.words import checked_sentences, is_content
+
+Lexicon = Mapping[str, Sequence[str]]  # for each tag, the lower-case words seen with it
+_SENTENCES_AT_ONCE = 250
+
+
+def tag_lexicon(sentences: Iterable[Sequence[str]], tags: Iterable[Sequence[str]]) -> Lexicon:
+    seen = defaultdict(set)
+    for word, tag in zip(chain.from_iterable(sentences), chain.from_iterable(tags), strict=True):
+        seen[tag].add(word.lower())
+    return {tag: sorted(words) for tag, words in sorted(seen.items())}
+
+
+def schedule(words: Sequence[str], settings: Generation) -> list[list[int]]:
+    """The positions to fill in each pass: one at a time, or every so-manieth content word."""
+    content = [position for position, word in enumerate(words) if is_content(word)]
+    passes = len(content) if settings.mode == "published" else min(settings.passes, len(content))
+    return [content[first::passes] for first in range(passes)]
+
+
+@dataclass
+class Draft:
+    """One variant, while it is being written."""
+
+    words: list[str]
+    pieces: list[list[int]]
+    tags: Sequence[str] | None
+    passes: list[list[int]]
+    rng: np.random.Generator
+    offered: dict[int, list[int]] = field(default_factory=dict)  # candidates, by position
+
+
+class Rewriter:
+    """A masked language model, with the whole content words that it may propose."""
+
+    def __init__(self, name: str, device: str = "auto") -> None:
+        self.device, self.pieces = choose_device(device), WordPieces(name)
+        model, report = pretrained("AutoModelForMaskedLM", name, output_loading_info=True)
+        self.mask = self.pieces.tokenizer.mask_token_id
+        if self.mask is None or report["missing_keys"]:
+            raise InputError(f"'{name}' is not a masked language model: it has no trained head.")
+        self.model = model.to(self.device).eval()
+        # A piece is a whole word if its text, taken as a word, gives back that one piece.
+        decoded = self.pieces.tokenizer.batch_decode(
+            [[i] for i in range(len(self.pieces.tokenizer))]
+        )
+        texts = [text.strip() for text in decoded]
+        (again,) = self.pieces.split([texts])
+        self.words = {i: t for i, t in enumerate(texts) if is_content(t) and again[i] == [i]}
+        self.uncased = not any(word[0].isupper() for word in self.words.values())
+
+    def rewrite(
+        self,
+        sentences: Sequence[list[str]],
+        settings: Generation,
+        seed: int,
+        tags: Sequence[Sequence[str]] | None = None,
+        allowed: Mapping[str | None, Tensor] | None = None,
+        first: int = 0,
+    ) -> list[list[Draft]]:
+        """Each sentence's variants. Picks depend on the seed and on its number from `first`."""
+        allowed = allowed or self.allowed()
+        groups = []
+        for index, (words, pieces) in enumerate(
+            zip(sentences, self.pieces.split(sentences), strict=True)
+        ):
+            passes, own_tags = schedule(words, settings), tags[index] if tags else None
+            rngs = np.random.default_rng([seed, first + index]).spawn(settings.variants)
+            groups.append([Draft(list(words), list(pieces), own_tags, passes, rng) for rng in rngs])
+        drafts = list(chain.from_iterable(groups))
+        for step in range(max((len(draft.passes) for draft in drafts), default=0)):
+            busy = [draft for draft in drafts if step < len(draft.passes)]
+            for draft, position, scores in self._scores_at_masks(busy, step):
+                tag = draft.tags[position] if draft.tags else None
+                self.fill(draft, position, scores, allowed.get(tag), settings.candidates)
+        return groups
+
+    def fill(
+        self, draft: Draft, position: int, scores: Tensor, allowed: Tensor | None, top: int
+    ) -> None:
+        """Each sentence's variants. Picks depend on the seed and on its number from `first`."""
+        if allowed is None or not len(allowed):
+            return
+        best = allowed[scores[allowed].topk(min(top, len(allowed))).indices].tolist()
+        # Sorted, so that rounding which reorders two near ties does not change the pick.
+        pick = sorted(best)[draft.rng.integers(len(best))]
+        draft.words[position] = self._cased(self.words[pick], draft.words[position], position)
+        draft.pieces[position], draft.offered[position] = [pick], best
+
+    def allowed(self, lexicon: Lexicon | None = None) -> dict[str | None, Tensor]:
+        """The pieces that may replace a word of each tag; under None, those for any word."""
+        found: dict[str | None, Tensor] = {None: torch.tensor(list(self.words))}
+        for tag, words in (lexicon or {}).items():
+            seen = set(words)
+            ids = [piece for piece, word in self.words.items() if word.lower() in seen]
+            found[tag] = torch.tensor(ids, dtype=torch.long)
+        return found
+
+    def _cased(self, word: str, original: str, position: int) -> str:
+        if original[0].isupper() and (self.uncased or position == 0):
+            return word[0].upper() + word[1:]
+        return word
+
+    def _masked(self, draft: Draft, step: int) -> Iterator[tuple[tuple[int, ...], dict[int, int]]]:
+        """The pieces with one mask for each word of the pass, and where each word's mask is.
+
+        A sentence too long for the model comes in consecutive parts.
+        """
+        ids: list[int] = []
+        masks, hidden = {}, set(draft.passes[step])
+        for position, pieces in enumerate(draft.pieces):
+            if position in hidden:
+                masks[position] = len(ids)
+            ids += [self.mask] if position in hidden else pieces
+        room = self.pieces.room
+        for start in range(0, len(ids), room):
+            if inside := {p: at - start for p, at in masks.items() if start <= at < start + room}:
+                yield tuple(ids[start : start + room]), inside
+
+    def _scores_at_masks(
+        self, drafts: list[Draft], step: int
+    ) -> Iterator[tuple[Draft, int, Tensor]]:
+        # Variants are alike until their first pick, so equal inputs are run once.
+        askers = defaultdict(list)
+        for draft in drafts:
+            for ids, masks in self._masked(draft, step):
+                askers[ids].append((draft, masks))
+        sequences = list(askers)
+        for batch in token_batches([len(ids) for ids in sequences], self.device):
+            wanted = [
+                (draft, position, (row, len(self.pieces.opening) + at))
+                for row, index in enumerate(batch)
+                for draft, masks in askers[sequences[index]]
+                for position, at in masks.items()
+            ]
+            places = {place: i for i, place in enumerate(dict.fromkeys(p for *_, p in wanted))}
+            scores = self.predict([list(sequences[index]) for index in batch], list(places))
+            yield from ((draft, position, scores[places[p]]) for draft, position, p in wanted)
+
+    def predict(self, sequences: list[list[int]], places: list[tuple[int, int]]) -> Tensor:
+        """The vocabulary's scores at each (row, column), and nowhere else: (places, vocabulary)."""
+        rows, columns = send(np.array(places).T.copy(), self.device)
+
+        def keep_places(_module: Any, _inputs: Any, output: Any) -> None:
+            output["last_hidden_state"] = output["last_hidden_state"][rows, columns][None]
+
+        hook = self.model.base_model.register_forward_hook(keep_places)
+        with hook, torch.inference_mode(), mixed_precision(self.device):
+            return self.model(**self.pieces.inputs(sequences, self.device)).logits[0].float().cpu()
+
+
+@lru_cache(maxsize=1)
+def load_rewriter(name: str, device: str) -> Rewriter:
+    return Rewriter(name, device)
+
+
+def parallel_sentences(
+    sentences: Any,
+    variants: int = 5,
+    seed: int = 0,
+    *,
+    tags: Sequence[Sequence[str]] | None = None,
+    lexicon: Lexicon | None = None,
+    device: str = "auto",
+    first: int = 0,
+    **options: Any,
+) -> list[list[list[str]]]:
+    """For each sentence (a list of words), `variants` others of the same length and structure.
+
+    With `tags`, one for each word, a word is replaced only by one that `lexicon` (by default,
+    these sentences) has with the same tag. `options` are model, mode, passes and candidates.
+    `first` numbers the first sentence, so that a shard gets the picks it would in the whole.
+    """
+    settings = Generation.checked({"variants": variants, **options})
+    sentences = checked_sentences(sentences)
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed is {seed!r}: it should be a whole number, 0 or more.")
+    if tags is not None:
+        tags = checked_sentences(tags)
+        if list(map(len, tags)) != list(map(len, sentences)):
+            raise InputError("`tags` should hold one tag for each word of each sentence.")
+        lexicon = lexicon or tag_lexicon(sentences, tags)
+    rewriter = load_rewriter(settings.model, device)
+    allowed, groups = rewriter.allowed(lexicon), []
+    with progress("writing parallel sentences", len(sentences)) as advance:
+        for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            rows = slice(start, start + _SENTENCES_AT_ONCE)
+            own_tags = tags[rows] if tags else None
+            drafts = rewriter.rewrite(
+                sentences[rows], settings, seed, own_tags, allowed, first + start
+            )
+            groups += [[draft.words for draft in group] for group in drafts]
+            advance(len(drafts))
+    return groups

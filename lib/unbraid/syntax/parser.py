@@ -1,0 +1,190 @@
+"""A biaffine dependency parser (Dozat and Manning, 2017) over frozen word vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.corpora.treebanks import Tree
+from unbraid.runtime.device import choose_device, device_of, evaluating, seeded, send
+from unbraid.runtime.kernels import Dropout
+from unbraid.runtime.schedule import Training
+from unbraid.runtime.training import fit, length_sorted_batches
+from unbraid.syntax.settings import ParserSettings
+from unbraid.syntax.spanning import best_tree
+
+_FARTHEST = 12  # words; longer arcs share one bias in each direction
+
+
+@dataclass(frozen=True)
+class Treebank:
+    """Trees, each with its words' vectors, (words, size)."""
+
+    trees: Sequence[Tree]
+    vectors: Sequence[np.ndarray]
+
+    def subset(self, rows: Sequence[int] | np.ndarray) -> "Treebank":
+        return Treebank([self.trees[row] for row in rows], [self.vectors[row] for row in rows])
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.array([len(tree.words) for tree in self.trees])
+
+
+def attachment_scores(gold: Sequence[Tree], parsed: Sequence[Tree]) -> dict[str, float]:
+    """The percentage of all words with the right head (UAS), and the right label too (LAS)."""
+    pairs = list(zip(gold, parsed, strict=True))
+    head = np.concatenate([np.equal(a.heads, b.heads) for a, b in pairs])
+    label = np.concatenate([np.equal(a.labels, b.labels) for a, b in pairs])
+    return {"uas": 100 * float(head.mean()), "las": 100 * float((head & label).mean())}
+
+
+def _padded(arrays: Sequence[Sequence | np.ndarray], device: torch.device, fill: int = 0) -> Tensor:
+    """(batch, words, ...)."""
+    tensors = [torch.as_tensor(array) for array in arrays]
+    return send(nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=fill), device)
+
+
+class Parser(nn.Module):
+    """With `reduce_to`, a learned matrix first cuts the vectors down to that size."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(
+        self, train: Treebank, settings: ParserSettings, input_dropout: float, reduce_to: int | None
+    ) -> None:
+        super().__init__()
+        self.labels = sorted({label for tree in train.trees for label in tree.labels})
+        words = torch.from_numpy(np.concatenate(train.vectors))
+        self.register_buffer("mean", words.mean(0))
+        self.register_buffer("scale", words.std(0, correction=0) + 1e-6)
+        size = reduce_to or words.shape[1]
+        self.reduce = nn.Linear(words.shape[1], size, bias=False) if reduce_to else nn.Identity()
+        self.input_dropout, self.dropout = Dropout(input_dropout), Dropout(settings.dropout)
+        self.forwards, self.backwards = nn.ModuleList(), nn.ModuleList()
+        for _ in range(settings.layers):
+            for lstms in (self.forwards, self.backwards):
+                lstms.append(nn.LSTM(size, settings.hidden_size, batch_first=True))
+            size = 2 * settings.hidden_size
+        self.root = nn.Parameter(torch.randn(size) / 2)
+        self.sizes = [settings.arc_size] * 2 + [settings.label_size] * 2
+        self.views = nn.Linear(size, sum(self.sizes))
+        self.arc = nn.Parameter(torch.zeros(settings.arc_size + 1, settings.arc_size))
+        width = settings.label_size + 1
+        self.label = nn.Parameter(torch.zeros(width * width, len(self.labels)))
+        self.reach = nn.Parameter(torch.zeros(2 * _FARTHEST + 1))
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Arc scores (batch, words, 1 + words), and each word's view as dependent and as head."""
+        states = self.reduce(self.input_dropout((vectors - self.mean) / self.scale))
+        steps = torch.arange(states.shape[1], device=states.device)
+        mirror = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
+        rows = torch.arange(len(states), device=states.device)[:, None]
+        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
+            ahead, back = forwards(states)[0], backwards(states[rows, mirror])[0][rows, mirror]
+            states = self.dropout(torch.cat([ahead, back], -1))
+        states = torch.cat([self.root.expand(len(states), 1, -1), states], 1)
+        views = self.dropout(nn.functional.leaky_relu(self.views(states), 0.1))
+        child, head, label_child, label_head = views.split(self.sizes, -1)
+        arcs = _with_one(child[:, 1:]) @ self.arc @ head.mT
+        offsets = (steps - steps[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
+        # Scaled up, so that these few weights learn as fast as the products do.
+        arcs = arcs + nn.functional.pad(10 * self.reach[offsets], (1, 0))
+        beyond = torch.arange(arcs.shape[2], device=arcs.device) > lengths[:, None]
+        return arcs.float().masked_fill(beyond[:, None], -torch.inf), label_child[:, 1:], label_head
+
+    def label_scores(self, children: Tensor, governors: Tensor, heads: Tensor) -> Tensor:
+        """(batch, words, labels), for the arcs from the given heads, (batch, words)."""
+        chosen = governors.gather(1, heads[..., None].expand_as(children))
+        return (_with_one(children)[..., None] * _with_one(chosen)[..., None, :]).flatten(
+            2
+        ) @ self.label
+
+    def loss(self, batch: Treebank) -> Tensor:
+        device = device_of(self)
+        arcs, children, governors = self(
+            _padded(batch.vectors, device), send(batch.lengths, device)
+        )
+        heads = _padded([tree.heads for tree in batch.trees], device, fill=-100)
+        ids = [[self.labels.index(label) for label in tree.labels] for tree in batch.trees]
+        labels = self.label_scores(children, governors, heads.clamp(min=0))
+        wrong_head = nn.functional.cross_entropy(arcs.flatten(0, 1), heads.flatten())
+        targets = _padded(ids, device, fill=-100).flatten()
+        return wrong_head + nn.functional.cross_entropy(labels.flatten(0, 1), targets)
+
+    def parse(self, treebank: Treebank) -> list[Tree]:
+        """The treebank's sentences, with the parser's heads and labels in place of theirs."""
+        parsed, device = list(treebank.trees), device_of(self)
+        with evaluating(self):
+            for rows in length_sorted_batches(treebank.lengths, 64):
+                batch = treebank.subset(rows)
+                arcs, *views = self(_padded(batch.vectors, device), send(batch.lengths, device))
+                scores = zip(arcs.cpu().numpy(), batch.lengths, strict=True)
+                heads = [best_tree(arc[:n, : n + 1]).tolist() for arc, n in scores]
+                ids = (
+                    self.label_scores(views[0], views[1], _padded(heads, device))
+                    .argmax(-1)
+                    .tolist()
+                )
+                for row, own, found in zip(rows, heads, ids, strict=True):
+                    labels = [self.labels[index] for index in found[: len(own)]]
+                    parsed[row] = replace(parsed[row], heads=own, labels=labels)
+        return parsed
+
+
+def _with_one(vectors: Tensor) -> Tensor:
+    """A constant last feature, which gives a bilinear form its linear terms."""
+    return nn.functional.pad(vectors, (0, 1), value=1)
+
+
+@dataclass
+class Parsing:
+    """A parser and its treebanks, as a task for the training loop."""
+
+    parser: Parser
+    train: Treebank
+    dev: Treebank
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+        # Lengths are blurred, or a small treebank would give the same few batches every epoch.
+        lengths = self.train.lengths * rng.uniform(0.75, 1.25, len(self.train.trees))
+        return length_sorted_batches(lengths, size, rng)
+
+    def loss(self, rows: np.ndarray, done: float) -> Tensor:
+        return self.parser.loss(self.train.subset(rows))
+
+    def validate(self) -> dict[str, float]:
+        scores = attachment_scores(self.dev.trees, self.parser.parse(self.dev))
+        return {"loss": 100 - scores["las"], **scores}
+
+
+def train_parser(
+    train: Treebank,
+    dev: Treebank,
+    settings: ParserSettings,
+    *,
+    learning_rate: float,
+    input_dropout: float,
+    reduce_to: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+) -> tuple[Parser, float]:
+    """The parser as it was when it did best on `dev`, and that LAS."""
+    with seeded(seed):
+        parser = Parser(train, settings, input_dropout, reduce_to).to(choose_device(device))
+    per_epoch = -(-len(train.trees) // settings.batch_size)
+    schedule = Training(
+        epochs=max(1, round(settings.steps / per_epoch)),
+        batch_size=settings.batch_size,
+        learning_rate=learning_rate,
+        cooldown=0.5,
+        clip_norm=5,
+        validate_every=max(1, settings.steps // 4),
+    )
+    history = fit(
+        parser, Parsing(parser, train, dev), schedule, seed=seed, label="training a parser"
+    )
+    return parser, float(history["las"].max())

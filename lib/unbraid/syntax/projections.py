@@ -1,0 +1,69 @@
+"""Maps that need no training: the controls for the triplet map. Each is (encoder size, size)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import linalg
+
+from unbraid.runtime.errors import InputError
+from unbraid.syntax.groups import Groups
+
+SHRINKAGE = 0.1  # of the within-slot covariance towards its diagonal
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Of some groups' vectors. A slot is one position of a group, across its siblings."""
+
+    mean: np.ndarray
+    total: np.ndarray  # covariance over all words
+    within: np.ndarray  # covariance about each slot's own mean: what changing the words does
+
+    @classmethod
+    def of(cls, groups: Groups, function_weight: float = 1) -> "Moments":
+        """A function word's slot counts `function_weight` times as much as a content word's."""
+        size, count, origin = groups.vectors.size, 0.0, None
+        first = torch.zeros(size, dtype=torch.float64)
+        within, between = (torch.zeros(size, size, dtype=torch.float64) for _ in range(2))
+        for vectors, content in groups.slots():
+            slots = torch.from_numpy(vectors)
+            weights = torch.where(torch.from_numpy(content), 1.0, function_weight)[:, None]
+            centres = slots.mean(1)
+            spread = (slots - centres[:, None]).mul_(weights.sqrt()[..., None]).flatten(0, 1)
+            origin = centres.mean(0) if origin is None else origin  # keeps float32 sums accurate
+            centres -= origin
+            first += (weights * centres).sum(0)
+            within += spread.T @ spread / groups.siblings
+            between += (weights * centres).T @ centres
+            count += float(weights.sum())
+        offset = first / count
+        total = (between + within) / count - offset.outer(offset)
+        return cls((offset + origin).numpy(), total.numpy(), (within / count).numpy())
+
+    def centring(self, matrix: np.ndarray) -> np.ndarray:
+        """The matrix that does to a vector what `matrix` does to that vector less the mean.
+
+        Cosines need centred vectors, and the map is to be one matrix with no bias. A transformer's
+        states lie on a plane v·x = 1, thanks to layer normalisation, so the mean is mean (v·x).
+        """
+        ridge = 1e-6 * np.trace(self.total) / len(self.mean) * np.eye(len(self.mean))
+        v = linalg.solve(self.total + ridge, self.mean, assume_a="sym")
+        return (matrix - np.outer(v / (v @ self.mean), self.mean @ matrix)).astype(np.float32)
+
+    def _leading(self, a: np.ndarray, b: np.ndarray | None, size: int) -> np.ndarray:
+        if size > len(a):
+            raise InputError(f"The map's size is {size}, but the vectors have {len(a)} dimensions.")
+        return linalg.eigh(a, b, subset_by_index=(len(a) - size, len(a) - 1))[1][:, ::-1]
+
+    def components(self, size: int) -> np.ndarray:
+        """PCA: the directions in which words vary most."""
+        return self._leading(self.total, None, size)
+
+    def discriminants(self, size: int) -> np.ndarray:
+        """LDA: the directions in which slots differ most, for how much words differ within one."""
+        diagonal = np.diag(self.within.diagonal() + 1e-6 * self.total.diagonal().mean())
+        return self._leading(self.total, (1 - SHRINKAGE) * self.within + SHRINKAGE * diagonal, size)
+
+    def random_directions(self, size: int, seed: int) -> np.ndarray:
+        return np.random.default_rng(seed).normal(size=(len(self.mean), size)) / np.sqrt(size)

@@ -1,0 +1,58 @@
+"""How far variants are from their seeds in words, and how near in structure."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from unbraid.syntax.parses import parse
+from unbraid.syntax.words import is_content
+
+Groups = Sequence[Sequence[list[str]]]  # each a seed, then its variants
+
+
+def change(groups: Groups) -> dict[str, float]:
+    """The share of words and of content words that differ from the seed's, and the variety.
+
+    `distinct_in_slot` is the share of different words among a content position's variants.
+    """
+    slots = [
+        [word.lower() for word in slot] for group in groups for slot in zip(*group, strict=True)
+    ]
+    content = [slot for slot in slots if is_content(slot[0])]
+
+    def changed(chosen: list[list[str]]) -> float:
+        return float(np.mean([word != seed for seed, *words in chosen for word in words]))
+
+    return {
+        "words_changed": changed(slots),
+        "content_words_changed": changed(content),
+        "distinct_in_slot": float(np.mean([len(set(s[1:])) / len(s[1:]) for s in content])),
+        "vocabulary_of_seeds": len({slot[0] for slot in content}),
+        "vocabulary_of_first_variants": len({slot[1] for slot in content}),
+    }
+
+
+def survival(groups: Groups) -> dict[str, float]:
+    """The share of a variant's tags, heads, labelled arcs and whole trees that are its seed's."""
+    trees = iter(parse(list(chain.from_iterable(groups))))
+    tags, heads, arcs = [], [], []
+    for group in groups:
+        seed, *variants = islice(trees, len(group))
+        for variant in variants:
+            tags.append(np.equal(seed.tags, variant.tags))
+            heads.append(np.equal(seed.heads, variant.heads))
+            arcs.append(heads[-1] & np.equal(seed.labels, variant.labels))
+    return {
+        "tags_kept": float(np.concatenate(tags).mean()),
+        "heads_kept": float(np.concatenate(heads).mean()),
+        "labelled_arcs_kept": float(np.concatenate(arcs).mean()),
+        "whole_trees_kept": float(np.mean([same.all() for same in heads])),
+    }
+
+
+def random_fillers(groups: Groups, seed: int) -> list[list[list[str]]]:
+    """A floor: each seed with one variant whose content words are drawn from all the seeds."""
+    seeds, rng = [group[0] for group in groups], np.random.default_rng(seed)
+    pool = [word for word in chain.from_iterable(seeds) if is_content(word)]
+    return [[s, [pool[rng.integers(len(pool))] if is_content(w) else w for w in s]] for s in seeds]

@@ -1,0 +1,211 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+#   language_info:
+#     name: python
+# ---
+
+# %% [markdown]
+# # 8. Distilling syntax with one matrix
+#
+# A contextual vector says both which word this is and what it is doing in its sentence. Ask for its
+# nearest neighbour in a corpus, and the first of these usually wins: the answer is the same word
+# somewhere else. Ravfogel et al. (2020) claim that a single matrix, learnt from the parallel sentences
+# of notebook 7, can turn that around, so that the neighbour is a different word in the same
+# grammatical place. This notebook trains that matrix and tests the claim.
+
+# %% tags=["parameters"]
+profile = "quick"
+settings = {}
+out = None
+
+# %%
+import pandas as pd
+import torch
+
+import unbraid
+from unbraid.pipeline.distillation import Maps, Pool, ablations, controls
+from unbraid.pipeline.parallel import seed_set
+from unbraid.pipeline.run import Run
+from unbraid.pipeline.treebanks import describe_treebank
+from unbraid.report import plots, published, syntax
+from unbraid.report.display import quoted, say, show_source, show_table
+from unbraid.syntax import triplets
+
+run = Run("08_triplet_distillation", profile, settings, out)
+seeds = seed_set(run)
+
+# %% [markdown]
+# ## Triplets of differences
+#
+# Let $v_i$ be the encoder's vector for word $i$, and $f(v) = vW$ the map, to 75 dimensions. The paper
+# encodes with ELMo, which no maintained library loads; we use a transformer, and join some of its
+# middle layers end to end.
+#
+# Syntax is about how words relate, so the map is trained on *pairs* of words. Take two positions $i$
+# and $j$ in one sentence, and the same two in a sibling from its group, whose vectors are $v'$:
+#
+# $$A = f(v_i) - f(v_j), \qquad P = f(v'_i) - f(v'_j).$$
+#
+# The anchor $A$ and the positive $P$ stand for the same relation between different words. The negative
+# $N$ is such a difference from another group. With $d$ the cosine distance, the loss is
+#
+# $$\mathcal{L} = \frac{e^{d(A,P)}}{e^{d(A,P)} + e^{d(A,N)}} = \sigma\big(d(A,P) - d(A,N)\big).$$
+#
+# A negative taken at random is nearly always far away already, and teaches little. So $N$ is the
+# **hardest** in the batch: the one that the present map puts closest to the anchor.
+
+# %%
+show_source(triplets.triplet_loss, triplets.hardest_negatives)
+
+# %% [markdown]
+# A toy case in two dimensions. The first candidate is the closest, but belongs to the anchor's own
+# group. Of the others, the one at 45° is chosen, and it costs more than the easy one would.
+
+# %%
+anchor, positive = torch.tensor([[1.0, 0.0]]), torch.tensor([[1.0, 0.2]])
+candidates = torch.tensor([[1.0, 0.2], [1.0, 1.0], [-1.0, 0.0]])
+hardest = triplets.hardest_negatives(anchor, candidates, torch.tensor([[True, False, False]]))
+for negative in (hardest, candidates[2:]):
+    loss = triplets.triplet_loss(anchor, positive, negative)
+    say(f"With the negative {negative[0].tolist()}, the loss is {loss:.2f}.")
+
+# %% [markdown]
+# ## Training
+#
+# The paper has 150,000 groups. With a few thousand, a matrix this size soon learns its training set, so
+# the smaller profiles add three things of our own. Training can **start** from the closed-form answer
+# to a simpler problem, linear discriminant analysis (LDA), which finds the directions in which slots
+# differ most relative to how much the words within a slot do. Variants can be encoded at **shifted**
+# positions, so that siblings no longer share an index for the map to learn. And the vectors get
+# dropout. The weights kept are those with the lowest loss on held-out groups.
+
+# %%
+maps = Maps(run, seeds)
+distilled, used = maps.distilled(), run.settings.syntax
+say(
+    f"The encoder is {quoted(used.encoding.model)} at layers {list(used.encoding.layers)}. The map "
+    f"takes {distilled.matrix.shape[0]:,} dimensions to {distilled.matrix.shape[1]}. It is trained "
+    f"on {len(maps.train):,} groups from the `{used.triplets.start}` start, with shifts of up to "
+    f"{used.shift} positions."
+)
+measures = {"loss": "triplet loss", "accuracy": "positive closer than hardest negative"}
+run.figure(
+    "training",
+    plots.curves({"distilled": distilled.history}, "epoch", "epoch", measures),
+    f"Measured on {len(maps.valid):,} held-out groups during training, from one seed.",
+)
+
+# %% [markdown]
+# ## Closest words
+#
+# Though trained on differences, $f$ is used on single words. Each content word of a treebank's test
+# part is a query, and its answer is the nearest content word of any *other* sentence, by exact cosine
+# search. The map has seen neither those sentences nor any tree. Some queries, drawn by seed:
+
+# %%
+pool = Pool(run)
+say(f"The pool has {len(pool.words):,} content words, with {describe_treebank(run)}.")
+spaces = {"raw": pool.vectors(), "distilled": pool.vectors(distilled)}
+header = ["query", "closest in the raw encoder", "closest after the map"]
+syntax.show_marked(pool.drawn_queries(spaces, 5), header)
+
+# %% [markdown]
+# Try a sentence of your own. `unbraid.load("syntax_map")` gives the map that ships with the package;
+# here we load the one that this run has just trained.
+
+# %%
+mine, word = ["The", "committee", "quietly", "rejected", "the", "proposal", "."], "rejected"
+model, at = unbraid.load(maps.save(), run.settings.device), mine.index(word)
+vectors = {"raw": model.embed([mine])[0][at], "distilled": model.transform([mine])[0][at]}
+answers = [pool.answer(vectors[name], space) for name, space in spaces.items()]
+syntax.show_marked([[(mine, [at]), *answers]], header)
+
+# %% [markdown]
+# ## Measuring it
+#
+# If the map keeps structure, a query and its answer should more often have the same dependency label,
+# hang from a head with the same label, and lie at a like depth in their trees. If it drops the words,
+# they should less often be the same word. `same_position` watches for the shortcut. `purity_80` comes
+# from cutting the space into 80 clusters by k-means: it is the share of words that have their cluster's
+# commonest label.
+#
+# Five controls could each explain a gain away. The **raw** encoder is the starting point, and the
+# **random encoder** is the same network with untrained weights. A **random projection** and **PCA** show
+# what comes of merely having fewer dimensions. **LDA** uses the same groups with no triplets at all.
+
+# %%
+results = controls(pool, maps)
+table = syntax.measures_table(results, "model")
+show_table(pd.concat({"this run": table, "published (ELMo)": published.CLOSEST_WORDS}))
+
+# %% [markdown]
+# The published rows use another encoder, automatic trees and a far larger pool, so it is the *gains*
+# that can be compared. The next table gives them for all queries, and for two harder tests. `hard`
+# keeps the five part-of-speech tags whose labels vary most, where knowing the word class helps least.
+# `other_position` forbids answers at the query's own position in the sentence.
+
+# %%
+gains = syntax.gains(results)
+show_table(gains)
+ours, over_lda = gains.loc["all"], table.loc["distilled"] - table.loc["lda"]
+as_claimed = min(ours["same_label"], ours["depth_correlation"], -ours["same_word"]) > 0
+say(
+    f"Distilling moves label agreement by {ours['same_label']:+.3f}, depth correlation by "
+    f"{ours['depth_correlation']:+.3f} and same-word answers by {ours['same_word']:+.3f}: "
+    f"{'all three' if as_claimed else 'not all'} in the direction that the paper claims. Among answers "
+    f"at another position the label gain is {gains.loc['other_position', 'same_label']:+.3f}. Against "
+    f"LDA, the triplets change label agreement by {over_lda['same_label']:+.3f} and purity by "
+    f"{over_lda['purity_80']:+.3f}; sampling alone moves such shares by about "
+    f"{len(pool.words) ** -0.5:.3f}."
+)
+
+# %%
+commonest = pool.words["label"].value_counts(normalize=True).max()
+run.figure(
+    "purity",
+    syntax.purity_figure(results, commonest),
+    f"Purity of k-means clusters of {len(pool.words):,} content words, from one start each.",
+)
+
+# %%
+points, labels = pool.projected(spaces)
+run.figure(
+    "projections",
+    syntax.projections_figure(points, labels),
+    f"t-SNE of {len(labels):,} content words drawn by seed, before and after the map, coloured by "
+    "dependency label. Distances between clusters mean little.",
+)
+
+# %% [markdown]
+# ## Which parts matter?
+#
+# Each row below retrains the map with one thing changed: triplets of single words in place of pairs,
+# random negatives, a random start, fewer seeds, or no tag filter. The last is the strictly unsupervised
+# method, and is to be read against the row with as many seeds. A map that starts from LDA inherits
+# much from it, which hides the effect of the loss, so the first two are also tried from a random start.
+
+# %%
+ablated = ablations(pool, maps, seeds)
+everything = pd.concat([results[results["model"] == "distilled"], ablated])
+changes = syntax.measures_table(everything, ["ablation", "seeds"])
+show_table(changes)
+(worst, count), lowest = changes["same_label"].idxmin(), changes["same_label"].min()
+say(f'Label agreement is lowest, at {lowest:.3f}, for the row "{worst}" with {count:,} seeds.')
+
+# %% [markdown]
+# ## What this does not show
+#
+# Agreement with a treebank's labels is one view of structure, and a map could capture another that is
+# just as real. All figures come from one seed and one language. A lower share of same-word answers
+# does not mean that the words are gone: a classifier might still recover them from the 75 dimensions.
+# Whether the space is *useful* is the question of notebook 9.
+#
+# **Things to try.** `--set syntax.shift=0` lets the map learn position. `--set
+# syntax.treebank.source=FOLDER` judges the same map on a treebank of your own.
+
+# %%
+run.finish(results, ablated)

@@ -1,0 +1,166 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+#   language_info:
+#     name: python
+# ---
+
+# %% [markdown]
+# # 9. Parsing with very little data
+#
+# Notebook 8 looked at the distilled space. This one puts it to work. If the map has already thrown
+# away what does not bear on syntax, a parser that reads its vectors has less to learn, and should need
+# fewer trees to learn it from. Ravfogel et al. (2020) report just that: a clear lead with 50 or 100
+# training sentences, which fades as the treebank grows. We repeat the experiment, and take as much care
+# over the rivals as over the map.
+
+# %% tags=["parameters"]
+profile = "quick"
+settings = {}
+out = None
+
+# %%
+import numpy as np
+import pandas as pd
+
+from unbraid.pipeline.distillation import Maps
+from unbraid.pipeline.parallel import seed_set
+from unbraid.pipeline.parsing import FewShot
+from unbraid.pipeline.run import Run
+from unbraid.pipeline.treebanks import describe_treebank
+from unbraid.report import published, syntax
+from unbraid.report.display import listed, say, show_source, show_table
+from unbraid.syntax.parser import Parser
+from unbraid.syntax.spanning import best_tree
+
+run = Run("09_parsing_probe", profile, settings, out)
+
+# %% [markdown]
+# ## The parser
+#
+# It is the biaffine parser of Dozat and Manning (2017), and it sees nothing but frozen vectors: no
+# words and no tags. A BiLSTM reads them, and gives each word one vector $c_i$ as a dependent and another,
+# $h_j$, as a head. The score of an arc from $j$ to $i$ is
+#
+# $$s_{ij} = c_i^\top U h_j + u^\top h_j + b_{j-i}.$$
+#
+# The last term, a learned bias for the arc's length and direction, is our addition: it spares a parser
+# with fifty sentences from discovering that most arcs are short. A second biaffine form scores each
+# arc's label. Training minimises the cross-entropy of each word's true head, and of its label given
+# that head.
+
+# %%
+show_source(Parser.loss)
+
+# %% [markdown]
+# Each word's best head need not make a tree: there may be a cycle, or several roots. So a sentence is
+# decoded as the maximum spanning tree with exactly one root. In this toy case the first two words
+# prefer each other, and the last prefers the root, which is head 0.
+
+# %%
+scores = np.array([[4.0, 0, 5, 0], [1, 5, 0, 1], [3, 0, 2, 0]])
+heads = {"best head of each": scores.argmax(axis=1), "best tree": best_tree(scores)}
+show_table(pd.DataFrame(heads, index=["word 1", "word 2", "word 3"]))
+
+# %% [markdown]
+# ## Five inputs, one budget
+#
+# | Input | What the parser reads |
+# |---|---|
+# | `full` | the encoder's vectors, whole |
+# | `pca` | their leading principal components, as many as the map has |
+# | `learned` | the whole vectors, through a matrix of the map's shape that is trained with the parser |
+# | `lda` | the closed-form map from the parallel sentences |
+# | `distilled` | the triplet map |
+#
+# `pca` and `learned` ask whether having fewer dimensions is all that helps. `lda` is not in the paper,
+# and asks whether the triplets are needed once one has the parallel sentences.
+#
+# A lead over a badly tuned rival is worth nothing, and wide inputs want other settings than narrow
+# ones. So at each size every input tries the same grid of learning rates and input dropouts on the
+# first random subset, and its other subsets use the pick. A few-shot experiment that tunes on thousands
+# of trees is not few-shot either, so the dev set shrinks with the training set. It also chooses the
+# checkpoint. The test set chooses nothing.
+
+# %%
+experiment, parsing = FewShot(run, Maps(run, seed_set(run))), run.settings.parsing
+results, test = experiment.results(), experiment.test.treebank.trees
+smallest = min(parsing.train_sizes)
+say(
+    f"The data are {describe_treebank(run)}. Each size has {parsing.subsets} random subsets; "
+    f"{smallest} training sentences come with {experiment.dev_size(smallest)} for dev. The parser has "
+    f"{parsing.parser.layers} BiLSTM layer(s) of {parsing.parser.hidden_size} (published: 3 of 400). "
+    f"Scores are on {len(test):,} test sentences. The picks, as learning rate / input dropout:"
+)
+picks = results["learning_rate"].astype(str) + " / " + results["input_dropout"].astype(str)
+show_table(picks.groupby([results["model"], results["train_size"]], sort=False).first().unstack())
+
+# %% [markdown]
+# ## Learning curves
+#
+# UAS is the percentage of words with the right head, and LAS of those with the right label as well. As
+# in the official scorer of Universal Dependencies, punctuation counts and label subtypes do not.
+
+# %%
+run.figure(
+    "curves",
+    syntax.learning_curves(results),
+    f"Scores on {len(test):,} test sentences. Lines are means over {parsing.subsets} random "
+    "subsets of the training set, and bands their range.",
+)
+las = syntax.score_table(results, "las")
+show_table(pd.concat({"this run": las, "published (ELMo)": published.FEW_SHOT_LAS}), digits=1)
+
+# %% [markdown]
+# The published figures are read off a chart, and come from another encoder and treebank, so again it is
+# the lead that can be compared. Every input meets the same subsets, which lets us take the lead subset
+# by subset. First against the best of the paper's three rivals, then against LDA:
+
+# %%
+leads, over_lda = syntax.leads(results, ["full", "pca", "learned"]), syntax.leads(results, ["lda"])
+show_table(pd.concat([leads, over_lda]), digits=1)
+first = leads.loc[smallest]
+say(
+    f"With {smallest} sentences, the distilled input scores {first['lead']:+.1f} LAS against its best "
+    f"rival, `{first['best rival']}`, and {over_lda.loc[smallest, 'lead']:+.1f} against LDA. Sizes at "
+    f"which it is ahead of the paper's rivals on every subset: {listed(leads.index[leads['least'] > 0])}. "
+    f"Sizes at which it is behind on every subset: {listed(leads.index[leads['most'] < 0])}."
+)
+
+# %% [markdown]
+# ## One sentence
+#
+# Scores hide what the mistakes look like. Here is a test sentence of middling length, drawn by seed, as
+# the treebank has it and as two of the parsers with the least data read it.
+
+# %%
+rng = np.random.default_rng(run.settings.seed)
+index = min(rng.permutation(len(test)), key=lambda i: abs(len(test[i].words) - 12))
+trees = {"treebank": test[index]}
+trees |= {
+    name: experiment.parsed(name, smallest)[index] for name in (first["best rival"], "distilled")
+}
+run.figure(
+    "tree",
+    syntax.trees_figure(trees, test[index]),
+    f"Parsers trained on {smallest} sentences. Arrowheads point at dependents; a red, dashed arc has "
+    "the wrong head or label.",
+)
+
+# %% [markdown]
+# ## What this does not show
+#
+# The encoder is frozen throughout. Someone who only wants a good parser from few trees should also try
+# fine-tuning it. The range over a few subsets is a rough guide to chance, not a confidence interval,
+# and a small dev set picks noisily, for every input alike. Where the tag filter is on, the map has had
+# indirect help from a supervised tagger, which the rivals have not. And where the trees are automatic,
+# the scores measure agreement with another parser.
+#
+# **Things to try.** `--set parsing.parser.layers=0` takes the BiLSTM away, which leaves a probe that is
+# nearly linear. `--set syntax.triplets.size=25` asks how few dimensions will do.
+
+# %%
+run.finish(results)
