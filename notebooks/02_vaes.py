@@ -124,7 +124,6 @@ say(
 measures = {
     "reconstruction": "−log p(x | z), nats",
     "kl": "KL, nats",
-    "active_units": "active units",
 }
 run.figure(
     "training",

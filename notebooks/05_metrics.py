@@ -116,7 +116,7 @@ say("\n".join(f"- {quoted(note)}" for note in factors.attrs["notes"]) or "No val
 # - its codes with the **roles withheld**, where the encoder reads roles. It never met that case in
 #   training, so this is what a user without labels would get, not the most that words could give;
 # - **length** alone, as a code of one dimension. Long definitions have more of every role. Having no
-#   second dimension, it has perfect completeness by construction.
+#   second dimension, it has perfect completeness by construction, which is not drawn.
 
 # %%
 models = [

@@ -27,7 +27,8 @@ import pandas as pd
 import torch
 
 import unbraid
-from unbraid.pipeline.distillation import Maps, Pool, ablations, controls
+from unbraid.pipeline.distillation import Maps
+from unbraid.pipeline.neighbours import Pool, ablations, carried_over, controls
 from unbraid.pipeline.parallel import seed_set
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.treebanks import describe_treebank
@@ -36,7 +37,7 @@ from unbraid.report.display import quoted, say, show_source, show_table
 from unbraid.syntax import triplets
 
 run = Run("08_triplet_distillation", profile, settings, out)
-seeds = seed_set(run)
+pool, seeds = Pool(run), seed_set(run)
 
 # %% [markdown]
 # ## Triplets of differences
@@ -104,11 +105,13 @@ run.figure(
 #
 # Though trained on differences, $f$ is used on single words. Each content word of a treebank's test
 # part is a query, and its answer is the nearest content word of any *other* sentence, by exact cosine
-# search. The map has seen neither those sentences nor any tree. Some queries, drawn by seed:
+# search. The map has seen no tree. Some queries, drawn by seed:
 
 # %%
-pool = Pool(run)
-say(f"The pool has {len(pool.words):,} content words, with {describe_treebank(run)}.")
+say(
+    f"The pool has {len(pool.words):,} content words, with {describe_treebank(run)}. "
+    f"Of its sentences, {pool.overlap(seeds)} are also seeds."
+)
 spaces = {"raw": pool.vectors(), "distilled": pool.vectors(distilled)}
 header = ["query", "closest in the raw encoder", "closest after the map"]
 syntax.show_marked(pool.drawn_queries(spaces, 5), header)
@@ -181,12 +184,25 @@ run.figure(
 )
 
 # %% [markdown]
+# Does the gain carry over to other text and another scheme of labels? The package ships a second
+# treebank: WordNet's example sentences, with automatic trees from spaCy.
+
+# %%
+elsewhere = results.head(0)
+if pool.name == "examples":
+    say("This run's treebank is that one already. `syntax.treebank.source` names another.")
+else:
+    elsewhere = carried_over(run, maps)
+    show_table(syntax.measures_table(elsewhere, "model"))
+
+# %% [markdown]
 # ## Which parts matter?
 #
 # Each row below retrains the map with one thing changed: triplets of single words in place of pairs,
 # random negatives, a random start, fewer seeds, or no tag filter. The last is the strictly unsupervised
 # method, and is to be read against the row with as many seeds. A map that starts from LDA inherits
-# much from it, which hides the effect of the loss, so the first two are also tried from a random start.
+# much from it, which hides the effect of the loss, so the first two are also tried from a random start,
+# with a learning rate of at least 0.001. With fewer seeds, the number of steps stays the same.
 
 # %%
 ablated = ablations(pool, maps, seeds)
@@ -208,4 +224,4 @@ say(f'Label agreement is lowest, at {lowest:.3f}, for the row "{worst}" with {co
 # syntax.treebank.source=FOLDER` judges the same map on a treebank of your own.
 
 # %%
-run.finish(results, ablated)
+run.finish(results, elsewhere, ablated)

@@ -81,7 +81,8 @@ show_table(pd.DataFrame(heads, index=["word 1", "word 2", "word 3"]))
 #
 # A lead over a badly tuned rival is worth nothing, and wide inputs want other settings than narrow
 # ones. So at each size every input tries the same grid of learning rates and input dropouts on the
-# first random subset, and its other subsets use the pick. A few-shot experiment that tunes on thousands
+# first random subset, with each dimension standardised, and then the best of those with one scale for
+# all dimensions. Its other subsets use the pick. A few-shot experiment that tunes on thousands
 # of trees is not few-shot either, so the dev set shrinks with the training set. It also chooses the
 # checkpoint. The test set chooses nothing.
 
@@ -93,9 +94,11 @@ say(
     f"The data are {describe_treebank(run)}. Each size has {parsing.subsets} random subsets; "
     f"{smallest} training sentences come with {experiment.dev_size(smallest)} for dev. The parser has "
     f"{parsing.parser.layers} BiLSTM layer(s) of {parsing.parser.hidden_size} (published: 3 of 400). "
-    f"Scores are on {len(test):,} test sentences. The picks, as learning rate / input dropout:"
+    f"Scores are on {len(test):,} test sentences. Picks, as rate / dropout / standardised:"
 )
-picks = results["learning_rate"].astype(str) + " / " + results["input_dropout"].astype(str)
+picks = (
+    results[["learning_rate", "input_dropout", "standardise"]].astype(str).agg(" / ".join, axis=1)
+)
 show_table(picks.groupby([results["model"], results["train_size"]], sort=False).first().unstack())
 
 # %% [markdown]

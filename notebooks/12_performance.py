@@ -64,7 +64,8 @@ show_table(
 #
 # 1. **An adaptive softmax.** The thousand commonest pieces are scored at full width. The rest sit in
 #    narrower clusters, which are computed only for the tokens that fall in them. Every piece keeps a
-#    probability, so the two models' losses can be compared.
+#    probability, so the two models' losses can be compared. (A GPU computes all the clusters, as
+#    picking out tokens would stall it. The share of peak below then understates its work.)
 # 2. **Frozen embeddings.** The optimiser no longer updates sixteen million weights at each step, and
 #    the encoder needs no gradient for its input.
 # 3. **An LSTM arranged for the CPU.** All that does not depend on the previous step is done in one
@@ -183,7 +184,8 @@ if "heads_kept" in rewriting:
     points = 100 * (fast - slow)
     text += (
         f" On these {timed.rewrite_seeds} seeds it changes the survival of heads by "
-        f"{points['heads_kept']:+.1f} points, and of whole trees by {points['whole_trees_kept']:+.1f}."
+        f"{points['heads_kept']:+.1f} points, and of whole trees by {points['whole_trees_kept']:+.1f}. "
+        f"Each whole-tree figure has a standard error of about {100 * fast['whole_trees_standard_error']:.1f} points."
     )
 say(text)
 
@@ -196,8 +198,8 @@ fitting = syntax_benchmarks.distillation_memory(run)
 show_table(fitting, digits=2, index=False)
 tenth, whole = fitting.itertuples()
 say(
-    f"With {whole.seeds / tenth.seeds:.0f} times the seeds, an epoch of fitting peaks at "
-    f"{whole.peak_memory_gb:.1f} GB, against {tenth.peak_memory_gb:.1f} GB."
+    f"With all {whole.seeds:,} training groups, an epoch of fitting peaks at "
+    f"{whole.peak_memory_gb:.1f} GB, against {tenth.peak_memory_gb:.1f} GB with a tenth of them."
 )
 
 # %% [markdown]

@@ -9,7 +9,7 @@ from udtools import udeval
 
 from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
 from unbraid.syntax import parses
-from unbraid.syntax.parser import Parser, Treebank, attachment_scores, train_parser
+from unbraid.syntax.parser import Parser, Treebank, Tuning, attachment_scores, train_parser
 from unbraid.syntax.settings import ParserSettings
 from unbraid.syntax.spanning import best_tree
 
@@ -44,16 +44,14 @@ def treebank():
 
 @pytest.mark.parametrize("reduce_to", [None, 10])
 def test_the_parser_overfits_a_few_trees(reduce_to, treebank):
-    parser, las = train_parser(
-        treebank, treebank, SMALL, learning_rate=0.02, input_dropout=0, reduce_to=reduce_to
-    )
+    parser, las = train_parser(treebank, treebank, SMALL, Tuning(0.02, 0), reduce_to=reduce_to)
     assert las == 100
     assert parser.parse(treebank) == treebank.trees
 
 
 def test_padding_changes_no_parse_and_gold_is_not_read(treebank):
     torch.manual_seed(0)
-    parser = Parser(treebank, SMALL, 0, None)
+    parser = Parser(treebank, SMALL, Tuning(0.02, 0, standardise=False), None)
     for weight in parser.parameters():
         torch.nn.init.normal_(weight, std=0.3)
     blank = [

@@ -6,7 +6,7 @@ from unbraid import InputError
 from unbraid.pipeline.profiles import plan, plan_command, read_parameters
 from unbraid.pipeline.project import CHECKOUT, PARAMS, select_notebooks
 from unbraid.pipeline.settings import Settings
-from unbraid.runtime.config import setting_names
+from unbraid.runtime.config import setting_types
 
 
 @pytest.mark.parametrize("name", ["smoke", "quick", "laptop", "paper"])
@@ -32,6 +32,12 @@ def test_set_does_not_overwrite_the_folder_that_a_file_names(tmp_path):
     assert plan_command(str(path), ["seed=1"], None).folder.name.startswith("run-")
 
 
+def test_a_setting_that_takes_text_takes_it_as_typed():
+    assignments = ["data.read.delimiter=|", "data.read.text_column=no", "data.file=null"]
+    data = plan_command("smoke", assignments, None).settings.data
+    assert (data.read.delimiter, data.read.text_column, data.file) == ("|", "no", None)
+
+
 def test_a_grouping_of_ones_own():
     scoring = plan("smoke", {"scoring": {"grouping": {"what": ["supertype"]}}}).settings.scoring
     assert scoring.grouping == {"what": ("SUPERTYPE",)}
@@ -50,6 +56,8 @@ def test_a_grouping_of_ones_own():
         ("vae=3", "group of settings"),
         ("scoring.reading=extant", "'extent'"),
         ("scoring.grouping=5", "no grouping 5"),
+        ("syntax.seeds.source=wikipeda", "Did you mean 'wikipedia'"),
+        ("syntax.triplets.training.batch_size=1", "8 or more"),
         ("seed", "KEY=VALUE"),
     ],
 )
@@ -95,5 +103,5 @@ def test_notebooks_are_chosen_by_number_or_name():
 
 def test_the_manual_names_every_setting():
     manual = (CHECKOUT / "docs" / "settings.md").read_text()
-    leaves = {name.rpartition(".")[2] for name in setting_names(Settings)}
+    leaves = {name.rpartition(".")[2] for name in setting_types(Settings)}
     assert [leaf for leaf in sorted(leaves) if not re.search(rf"[`.]{leaf}[`.]", manual)] == []

@@ -81,15 +81,13 @@ def run(
     out: Annotated[Path | None, Option(help="The run's folder.", metavar="DIR")] = None,
 ) -> None:
     """Execute the notebooks. Work that is already in the store is not done again."""
+    from unbraid.pipeline.needs import check_needs
     from unbraid.pipeline.profiles import plan_command
     from unbraid.pipeline.project import select_notebooks
 
     names = select_notebooks(only or [])
     plan = plan_command(profile, assignments or [], out)
-    if plan.settings.device.startswith("cuda"):
-        from unbraid.runtime.device import choose_device
-
-        choose_device(plan.settings.device)
+    check_needs(plan.settings, names)
 
     from unbraid.pipeline.runner import run_notebooks
 

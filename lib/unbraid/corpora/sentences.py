@@ -17,6 +17,7 @@ _WORD = re.compile(
     | \w+?(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|re|ve|ll|d|m)\b
     | \w+(?:['’](?!(?:s|re|ve|ll|d|m)\b)\w+)? | \.{{3}} | -{{2,}} | \S"""
 )
+_UNFINISHED = re.compile(r"(,| (the|an?|of|in|at|by|to|for|from|with|and|or|that|is|was))$")
 _ENDS, _CLOSERS = frozenset(".!?"), frozenset("”’)]")
 
 
@@ -58,7 +59,8 @@ def _paragraphs(lines: Iterable[str]) -> Iterator[str]:
     for _, block in groupby(map(str.strip, lines), key=bool):
         paragraph = ""
         for line in block:
-            wrapped = len(paragraph) >= 50 and paragraph[-1] not in '.!?"”' and line[:1].islower()
+            goes_on = line[:1].islower() or _UNFINISHED.search(paragraph[-10:])
+            wrapped = goes_on and len(paragraph) >= 50 and paragraph[-1] not in '.!?"”'
             # Text wholly in lower case, a sentence a line, must not become one paragraph.
             if wrapped and not paragraph.islower():
                 paragraph += f" {line}"

@@ -95,7 +95,12 @@ class PieceEmbedding(nn.Module):
 
     def adapt(self, counts: Tensor) -> None:
         """Fill the table, for a corpus with these counts of the pieces, (pieces,)."""
-        centre, axes = self.pieces.whitening(counts, self.axes.shape[1])
+        self._whiten(*self.pieces.whitening(counts, self.axes.shape[1]))
+
+    def copy_whitening(self, other: "PieceEmbedding") -> None:
+        self._whiten(other.centre, other.axes)
+
+    def _whiten(self, centre: Tensor, axes: Tensor) -> None:
         self.centre.copy_(centre)
         self.axes.copy_(axes)
         self._project()

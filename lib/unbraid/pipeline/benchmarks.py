@@ -22,6 +22,7 @@ from unbraid.metrics import METRICS_VERSION, score
 from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.record import hardware, versions
 from unbraid.pipeline.run import Run, tidy
+from unbraid.pipeline.vaes import TRAINING_VERSION
 from unbraid.runtime.device import choose_device, mixed_precision, wait_for
 from unbraid.runtime.kernels import LSTM
 from unbraid.runtime.memory import PeakMemory
@@ -35,12 +36,9 @@ _VALIDATIONS = 4
 
 def measured(run: Run, name: str, inputs: Any, build: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     """A benchmark's table, measured again on other hardware, threads or package versions."""
-    machine = [
-        hardware(),
-        versions(),
-        torch.get_num_threads(),
-        str(choose_device(run.settings.device)),
-    ]
+    device = choose_device(run.settings.device)
+    card = torch.cuda.get_device_name(device) if device.type == "cuda" else None
+    machine = [hardware(), versions(), torch.get_num_threads(), card]
     key = {"inputs": inputs, "machine": machine, "seed": run.settings.seed}
     return run.store.table(f"benchmark_{name}", BENCHMARK_VERSION, key, build)
 
@@ -134,7 +132,7 @@ def training_speed(run: Run, corpus: Corpus) -> tuple[pd.DataFrame, pd.DataFrame
 
     names = {"vae", "batch_size", "steps", "more_steps", "valid_size"}
     inputs = [settings.model_dump(mode="json", include=names), digest(corpus.table)]
-    table = measured(run, "training", [*inputs, digest(corpus.valid)], build)
+    table = measured(run, "training", [*inputs, digest(corpus.valid), TRAINING_VERSION], build)
     speed = table.drop(columns=["step", "seconds", "loss"]).groupby("model", sort=False).first()
     speed["matmul_peak_gflops"] = speed["matmul_peak_gflops"].max()
     speed["share_of_peak"] = speed["gflops"] / speed["matmul_peak_gflops"]

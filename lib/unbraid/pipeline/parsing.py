@@ -13,12 +13,12 @@ import pandas as pd
 from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
 from unbraid.pipeline.distillation import RAW, Map, Maps, identity
 from unbraid.pipeline.run import Run, tidy
-from unbraid.pipeline.treebanks import stored_vectors, treebank_name, trees
+from unbraid.pipeline.treebanks import reported_trees, stored_vectors, treebank_name, trees
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import read_json, write_bytes, write_json
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
-from unbraid.syntax.parser import Treebank, attachment_scores, train_parser
+from unbraid.syntax.parser import Treebank, Tuning, attachment_scores, train_parser
 
 PARSER_VERSION = 1
 INPUTS = ("full", "pca", "learned", "lda", "distilled")
@@ -62,41 +62,37 @@ class FewShot:
             draws = ((train, largest), (dev, self.dev_size(largest)))
             chosen = [[part[i] for i in rng.permutation(len(part))[:n]] for part, n in draws]
             self.subsets.append([_encoded(run, part) for part in chosen])
-        self.test = _encoded(run, trees(run, "test"))
+        self.test = _encoded(run, reported_trees(run))
 
     def dev_size(self, size: int) -> int:
         return max(1, round(self.settings.dev_share * size))
 
-    def _grid(self) -> list[dict[str, float]]:
+    def _grid(self) -> list[Tuning]:
         pairs = product(self.settings.learning_rates, self.settings.input_dropouts)
-        return [{"learning_rate": rate, "input_dropout": dropout} for rate, dropout in pairs]
+        return [Tuning(rate, dropout) for rate, dropout in pairs]
 
     def _folder(self, name: str, size: int, subset: int) -> Path:
-        """One cell. The first subset tries the whole grid on dev; the others take its pick."""
-        f, (train, dev), seed = (
-            self.maps[name],
-            self.subsets[subset],
-            self.run.settings.seed + subset,
-        )
-        grid = (
-            [read_json(self._folder(name, size, 0) / "scores.json")["chosen"]]
-            if subset
-            else self._grid()
-        )
+        """One cell. The first subset tunes on its dev set; the others take its pick."""
+        f, (train, dev) = self.maps[name], self.subsets[subset]
+        grid, seed = self._grid(), self.run.settings.seed + subset
+        if subset:
+            grid = [Tuning(**read_json(self._folder(name, size, 0) / "scores.json")["chosen"])]
         reduce_to = self.run.settings.syntax.triplets.size if name == "learned" else None
 
         def build(folder: Path) -> None:
             few = train.through(f).subset(range(size))
             held = dev.through(f).subset(range(min(self.dev_size(size), len(dev.treebank.trees))))
-            fit = partial(
-                train_parser, few, held, self.settings.parser, reduce_to=reduce_to, seed=seed
-            )
-            tried = [(*fit(device=self.run.settings.device, **choice), choice) for choice in grid]
-            parser, dev_las, chosen = max(tried, key=lambda each: each[1])
+            fit = partial(train_parser, few, held, self.settings.parser, reduce_to=reduce_to)
+            fit = partial(fit, seed=seed, device=self.run.settings.device)
+            tried = {tuning: fit(tuning) for tuning in grid}
+            if not subset:
+                rescaled = max(tried, key=lambda each: tried[each][1])._replace(standardise=False)
+                tried[rescaled] = fit(rescaled)
+            chosen, (parser, dev_las) = max(tried.items(), key=lambda each: each[1][1])
             parsed = parser.parse(self.test.through(f))
             scores = attachment_scores(self.test.treebank.trees, parsed) | {"dev_las": dev_las}
             write_bytes(folder / "parsed.conllu", to_conllu(parsed).encode())
-            write_json(folder / "scores.json", {"scores": scores, "chosen": chosen})
+            write_json(folder / "scores.json", {"scores": scores, "chosen": chosen._asdict()})
 
         inputs: dict[str, Any] = {"map": f.key, "reduce_to": reduce_to, "grid": grid, "seed": seed}
         inputs |= {"data": [train.key, dev.key, self.test.key], "parser": self.settings.parser}
@@ -106,7 +102,7 @@ class FewShot:
     def results(self) -> pd.DataFrame:
         """Tidy rows of uas, las and dev_las, for every input, size and subset."""
         cells = list(product(self.settings.train_sizes, INPUTS, range(self.settings.subsets)))
-        costs, tables = [1 if subset else len(self._grid()) for *_, subset in cells], []
+        costs, tables = [1 if subset else 1 + len(self._grid()) for *_, subset in cells], []
         with progress("training parsers", sum(costs)) as advance:
             for (size, name, subset), cost in zip(cells, costs, strict=True):
                 found = read_json(self._folder(name, size, subset) / "scores.json")

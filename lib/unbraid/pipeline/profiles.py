@@ -10,7 +10,7 @@ import yaml
 from unbraid.corpora.opening import read_text
 from unbraid.pipeline.project import CHECKOUT, PARAMS, profile_names
 from unbraid.pipeline.settings import Settings
-from unbraid.runtime.config import setting_names
+from unbraid.runtime.config import setting_types
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.store import fingerprint
 
@@ -79,7 +79,7 @@ def read_parameters(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} should hold the keys {', '.join(_PARAMETERS)}.")
     for key in found:
         if key not in _PARAMETERS:
-            is_setting = key in setting_names(Settings)
+            is_setting = key in setting_types(Settings)
             advice = "Put it under 'settings'." if is_setting else suggest(str(key), _PARAMETERS)
             raise InputError(f"{path}: unknown key '{key}'. {advice}")
     return found
@@ -105,8 +105,7 @@ def plan(profile: str = DEFAULT_PROFILE, settings: Any = None, out: Any = None) 
     base = _as_mapping(read_parameters(PARAMS / f"{profile}.yaml").get("settings"))
     changes = merge({}, _as_mapping(settings))
     resolved = Settings.checked(merge(base, changes))
-    if (file := resolved.data.file) and not Path(file).expanduser().exists():
-        raise InputError(f"Setting 'data.file': there is no file {file}.")
+    _check_paths(resolved)
     if out is None or out == "":
         name = profile if resolved == Settings.checked(base) else _own_name(profile, resolved)
         return Plan(profile, changes, None, resolved, (CHECKOUT or Path.cwd()) / "outputs" / name)
@@ -114,6 +113,27 @@ def plan(profile: str = DEFAULT_PROFILE, settings: Any = None, out: Any = None) 
     if folder.exists() and not folder.is_dir():
         raise InputError(f"The output folder {out} is a file.")
     return Plan(profile, changes, str(out), resolved, folder)
+
+
+def _check_paths(settings: Settings) -> None:
+    paths = {
+        "data.file": (settings.data.file, []),
+        "syntax.seeds.source": (settings.syntax.seeds.source, ["wikipedia", "examples"]),
+        "syntax.treebank.source": (settings.syntax.treebank.source, ["ewt", "examples"]),
+    }
+    for name, (value, names) in paths.items():
+        if value and value not in names and not Path(value).expanduser().exists():
+            advice = f" {suggest(value, names)}" if names else ""
+            raise InputError(f"Setting '{name}': there is no file or folder {value}.{advice}")
+
+
+def _value(key: str, text: str) -> Any:
+    """YAML, except that a setting which takes text takes it as typed, be it "|", "no" or "007"."""
+    if not text.strip() or (
+        text != "null" and setting_types(Settings).get(key) in (str, str | None)
+    ):
+        return text
+    return _parse(text, f"--set {key}")
 
 
 def _own_name(stem: str, settings: Settings) -> str:
@@ -137,7 +157,7 @@ def plan_command(target: str, assignments: list[str], out: Path | None) -> Plan:
         if not equals or not key.strip():
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in vae.latent_size=7.")
         key = key.strip().removeprefix("settings.")
-        changes = merge(changes, {key: _parse(value, f"--set {key}") if value.strip() else value})
+        changes = merge(changes, {key: _value(key, value)})
     changed = plan(base.profile, changes, out)
     if out is not None or base.out is None:
         return changed

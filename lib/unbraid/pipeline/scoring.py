@@ -57,6 +57,7 @@ def _codes(run: Run, corpus: Corpus, trained: Trained, control: str) -> np.ndarr
     model = trained.model
     if control == "untrained":
         model = untrained_vae(model.kind, model.settings, run.settings.seed, run.settings.device)
+        model.embedding.copy_whitening(trained.model.embedding)
         # Fresh weights give codes so small that z-min-var would take all of them for collapsed.
         codes = model.encode(corpus.test)
         return codes / codes.std(axis=0).mean()

@@ -5,9 +5,10 @@ from functools import partial
 import pandas as pd
 
 from unbraid.pipeline.benchmarks import cost, measured
-from unbraid.pipeline.distillation import Maps
-from unbraid.pipeline.parallel import Group, seed_set
+from unbraid.pipeline.distillation import MAPS_VERSION, Maps
+from unbraid.pipeline.parallel import GENERATION_VERSION, Group, seed_set
 from unbraid.pipeline.run import Run
+from unbraid.runtime.hub import model_identity
 from unbraid.runtime.store import fingerprint
 from unbraid.syntax.parallel import load_rewriter
 from unbraid.syntax.projections import Moments
@@ -48,7 +49,7 @@ def rewriting_speed(run: Run) -> pd.DataFrame:
 
     inputs = [
         fingerprint([seeds.sentences, tags, seeds.lexicon]),
-        syntax.generation,
+        [syntax.generation, model_identity(syntax.generation.model), GENERATION_VERSION],
         syntax.reparse > 0,
     ]
     return measured(run, "rewriting", inputs, build)
@@ -68,4 +69,4 @@ def distillation_memory(run: Run) -> pd.DataFrame:
         rows = [{"model": "distilled", "seeds": n, **cost(partial(fit, n))[1]} for n in counts]
         return pd.DataFrame(rows)
 
-    return measured(run, "distillation", [maps.inputs, settings], build)
+    return measured(run, "distillation", [maps.inputs, settings, MAPS_VERSION], build)

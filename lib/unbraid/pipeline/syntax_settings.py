@@ -1,6 +1,6 @@
 """The settings of notebooks 07 to 09: their data, and what they compare."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -42,8 +42,11 @@ class Trees(Config):
         min_length=1,
         description="ewt, examples (shipped), or a folder with *train, *dev and *test.conllu.",
     )
+    split: Literal["test", "dev"] = Field(
+        default="test", description="The part to report on. Use dev while you choose settings."
+    )
     test_size: int | None = Field(
-        default=None, ge=10, description="Test sentences to report on; null: all."
+        default=None, ge=10, description="Sentences to report on; null: all."
     )
 
 

@@ -38,19 +38,21 @@ def _file(run: Run, split: str) -> Path:
     return found[0]
 
 
-def trees(run: Run, split: str) -> list[Tree]:
-    """The "train", "dev" or "test" trees; the last cut to `test_size` by a fixed random draw."""
-    settings = run.settings.syntax.treebank
-    if settings.source == EXAMPLES:
+def trees(run: Run, split: str, source: str | None = None) -> list[Tree]:
+    """The "train", "dev" or "test" trees of the run's treebank, or of `EXAMPLES`."""
+    if (source or run.settings.syntax.treebank.source) == EXAMPLES:
         run.checksums[EXAMPLES] = checksum(parses.EXAMPLES_FILE)
-        found = parses.examples()[_EXAMPLE_SPLITS[split]]
-    else:
-        run.checksums[f"treebank_{split}"] = checksum(path := _file(run, split))
-        found = read_trees(path)
-    if split == "test" and settings.test_size:
-        chosen = np.random.default_rng(0).permutation(len(found))[: settings.test_size]
-        return [found[index] for index in sorted(chosen)]
-    return found
+        return parses.examples()[_EXAMPLE_SPLITS[split]]
+    run.checksums[f"treebank_{split}"] = checksum(path := _file(run, split))
+    return read_trees(path)
+
+
+def reported_trees(run: Run, source: str | None = None) -> list[Tree]:
+    """The trees that results are measured on, cut to `test_size` by a fixed random draw."""
+    settings = run.settings.syntax.treebank
+    found = trees(run, settings.split, source)
+    chosen = np.random.default_rng(0).permutation(len(found))[: settings.test_size]
+    return [found[index] for index in sorted(chosen)]
 
 
 def treebank_name(run: Run) -> str:
@@ -60,10 +62,11 @@ def treebank_name(run: Run) -> str:
 
 
 def describe_treebank(run: Run) -> str:
-    return {
+    what = {
         "ewt": "gold trees of UD English EWT",
         EXAMPLES: "automatic trees, by spaCy, of WordNet's example sentences",
     }.get(treebank_name(run), "the trees of your own treebank")
+    return f"{what} ({run.settings.syntax.treebank.split} part)"
 
 
 def stored_vectors(

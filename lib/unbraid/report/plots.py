@@ -46,8 +46,8 @@ def heat_maps(
 ) -> Figure:
     """Matrices side by side on one colour scale; with `digits`, each cell shows its value."""
     rows, columns = next(iter(tables.values())).shape
-    width = min(10.5, 3 + 0.5 * columns * len(tables))
-    figure, axes = panels(len(tables), size=(width, 1.8 + 0.3 * rows), sharey=True)
+    width = min(10.5, 3.5 + 0.45 * columns * len(tables))
+    figure, axes = panels(len(tables), size=(width, 2.1 + 0.3 * rows), sharey=True)
     top = max(float(np.nan_to_num(table.to_numpy(float)).max()) for table in tables.values())
     for ax, (title, table) in zip(axes, tables.items(), strict=True):
         sns.heatmap(
@@ -64,5 +64,9 @@ def heat_maps(
         )
         ax.set(title=title, xlabel=x_label, ylabel=y_label if ax is axes[0] else "")
         ax.tick_params(axis="y", rotation=0)
+        if digits is not None:
+            ax.set_xticklabels(
+                ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor"
+            )
     figure.colorbar(axes[-1].collections[0], ax=axes, label=unit, shrink=0.8)
     return figure

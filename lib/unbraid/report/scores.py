@@ -44,6 +44,8 @@ def scores_figure(scores: pd.DataFrame) -> Figure:
     figure, axes = panels(4, 2, size=(10.5, 5.6), sharey=True)
     for ax, metric in zip(axes, EIGHT, strict=True):
         for row in scores[scores["metric"] == metric].itertuples():
+            if (row.control, metric) == ("length", "completeness"):
+                continue  # 1 by construction, which would flatten the rest
             marker, shift, _ = _MARKS[row.control]
             y, ink = names.index(row.name) + shift, colour(row.name)
             ax.plot([row.low, row.high], [y, y], color=ink)

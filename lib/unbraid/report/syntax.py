@@ -81,9 +81,10 @@ def projections_figure(points: Mapping[str, np.ndarray], labels: pd.Series) -> F
     inks = (BLUE, ORANGE, GREEN, PINK, RED, SKY, "black")
     common = dict(zip(labels.value_counts().index, inks, strict=False))
     for ax, (title, xy) in zip(axes, points.items(), strict=True):
-        ax.scatter(*xy[~labels.isin(list(common))].T, s=4, color="#D0D0D0", label="other")
+        rest = ~labels.isin(list(common))
+        ax.scatter(xy[rest, 0], xy[rest, 1], s=4, color="#D0D0D0", label="other")
         for label, ink in common.items():
-            ax.scatter(*xy[labels == label].T, s=5, color=ink, label=label)
+            ax.scatter(xy[labels == label, 0], xy[labels == label, 1], s=5, color=ink, label=label)
         ax.set(title=title, xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
     handles = axes[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside right center", frameon=False, markerscale=3)

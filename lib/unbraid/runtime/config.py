@@ -32,14 +32,14 @@ class Config(BaseModel):
         return self.checked({**dict(self), **changes})
 
 
-def setting_names(group: type[BaseModel], prefix: str = "") -> list[str]:
-    """The dotted path of every setting and group of settings."""
-    names = []
+def setting_types(group: type[BaseModel], prefix: str = "") -> dict[str, Any]:
+    """The type of every setting and group of settings, by its dotted path."""
+    types = {}
     for name, field in group.model_fields.items():
-        names.append(prefix + name)
+        types[prefix + name] = field.annotation
         if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            names += setting_names(field.annotation, f"{prefix}{name}.")
-    return names
+            types |= setting_types(field.annotation, f"{prefix}{name}.")
+    return types
 
 
 def _explain(group: type[BaseModel], fault: Any) -> str:
@@ -55,7 +55,7 @@ def _explain(group: type[BaseModel], fault: Any) -> str:
 
 
 def _nearest(group: type[BaseModel], location: tuple[Any, ...], value: Any) -> str:
-    names = setting_names(group)
+    names = list(setting_types(group))
     # `trainig.epochs=3` fails at `trainig`: follow the value down to compare the whole path.
     while isinstance(value, dict) and len(value) == 1:
         ((key, value),) = value.items()

@@ -7,6 +7,11 @@ from typing import Any
 from unbraid.runtime.errors import UnbraidError
 
 MODEL = "en_core_web_sm"
+ADVICE = (
+    "Labelling or parsing new text needs spaCy and its English model. Install them with "
+    f"`conda install -c conda-forge spacy spacy-model-{MODEL}`, or with "
+    f"`pip install spacy` and `python -m spacy download {MODEL}`."
+)
 
 
 def available() -> bool:
@@ -18,11 +23,7 @@ def available() -> bool:
 def pipeline() -> Any:
     """spaCy's tagger and parser, loaded once."""
     if not available():
-        raise UnbraidError(
-            "Labelling or parsing new text needs spaCy and its English model. Install them with "
-            f"`conda install -c conda-forge spacy spacy-model-{MODEL}`, or with "
-            f"`pip install spacy` and `python -m spacy download {MODEL}`."
-        )
+        raise UnbraidError(ADVICE)
     import spacy
 
     return spacy.load(MODEL, exclude=["ner", "lemmatizer", "attribute_ruler", "senter"])

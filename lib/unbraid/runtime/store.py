@@ -51,10 +51,11 @@ class Store:
         """
         name = f"{stage}/{fingerprint([version, inputs])}"
         final = self.root / name
+        if name in self.computed + self.reused and final.exists():
+            return final  # checked once already
         with self._lock(final):
             if self._is_whole(final):
-                if name not in self.computed + self.reused:
-                    self.reused.append(name)
+                self.reused.append(name)
                 return final
             partial = final.with_suffix(".partial")
             partial.mkdir(exist_ok=True)

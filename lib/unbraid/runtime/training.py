@@ -59,7 +59,8 @@ def fit(
     device = device_of(model)
     weights = [p for p in model.parameters() if p.requires_grad]
     optimiser = torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
-    scaler = torch.amp.GradScaler(device.type, enabled=half_precision(device) == torch.float16)
+    # Also with bfloat16, under which cuDNN may still run an LSTM in float16.
+    scaler = torch.amp.GradScaler(device.type, enabled=half_precision(device) is not None)
     state = TrainingState(model, optimiser, scaler)
     if checkpoint is not None and checkpoint.exists():
         state.restore(checkpoint, device)

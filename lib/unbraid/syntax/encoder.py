@@ -25,20 +25,26 @@ def windows(length: int, room: int) -> Iterator[tuple[slice, slice]]:
         start, done = start + max(1, room // 2), until
 
 
+def vector_size(settings: Encoding) -> int:
+    """The size of a word's vector. Refuses a model or layer that cannot give one."""
+    config = pretrained("AutoConfig", settings.model)
+    if config.is_encoder_decoder:
+        raise InputError(f"'{settings.model}' is an encoder-decoder. Give an encoder.")
+    if max(settings.layers) > config.num_hidden_layers:
+        raise InputError(
+            f"'{settings.model}' has the layers 0 to {config.num_hidden_layers}, "
+            f"and no layer {max(settings.layers)}."
+        )
+    return config.hidden_size * len(settings.layers)
+
+
 class WordEncoder:
     """A word's vector is the mean of its pieces' states, at each chosen layer, end to end."""
 
     def __init__(self, settings: Encoding, device: str = "auto", trained: bool = True) -> None:
         self.settings, self.device = settings, choose_device(device)
         self.pieces = WordPieces(settings.model)
-        config = pretrained("AutoConfig", settings.model)
-        if config.is_encoder_decoder:
-            raise InputError(f"'{settings.model}' is an encoder-decoder. Give an encoder.")
-        if max(settings.layers) > config.num_hidden_layers:
-            raise InputError(
-                f"'{settings.model}' has the layers 0 to {config.num_hidden_layers}, "
-                f"and no layer {max(settings.layers)}."
-            )
+        self.size, config = vector_size(settings), pretrained("AutoConfig", settings.model)
         config.num_hidden_layers = max(1, *settings.layers)  # those above are never built
         with seeded(0):
             if trained:
@@ -48,7 +54,6 @@ class WordEncoder:
 
                 model = AutoModel.from_config(config, dtype=torch.float32)
         self.model = model.to(self.device).eval()
-        self.size = config.hidden_size * len(settings.layers)
 
     def embed(
         self, sentences: Sequence[Sequence[str]], shifts: Sequence[int] | None = None

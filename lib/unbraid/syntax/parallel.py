@@ -96,7 +96,7 @@ class Rewriter:
     def fill(
         self, draft: Draft, position: int, scores: Tensor, allowed: Tensor | None, top: int
     ) -> None:
-        """Each sentence's variants. Picks depend on the seed and on its number from `first`."""
+        """Write in one of the `top` best allowed words, picked uniformly. If none, do nothing."""
         if allowed is None or not len(allowed):
             return
         best = allowed[scores[allowed].topk(min(top, len(allowed))).indices].tolist()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -33,6 +34,14 @@ class Treebank:
         return np.array([len(tree.words) for tree in self.trees])
 
 
+class Tuning(NamedTuple):
+    """What is chosen on dev for each kind of input."""
+
+    learning_rate: float
+    input_dropout: float
+    standardise: bool = True  # each dimension alone, or else all by one scale, keeping the geometry
+
+
 def attachment_scores(gold: Sequence[Tree], parsed: Sequence[Tree]) -> dict[str, float]:
     """The percentage of all words with the right head (UAS), and the right label too (LAS)."""
     pairs = list(zip(gold, parsed, strict=True))
@@ -54,16 +63,19 @@ class Parser(nn.Module):
     scale: Tensor
 
     def __init__(
-        self, train: Treebank, settings: ParserSettings, input_dropout: float, reduce_to: int | None
+        self, train: Treebank, settings: ParserSettings, tuning: Tuning, reduce_to: int | None
     ) -> None:
         super().__init__()
         self.labels = sorted({label for tree in train.trees for label in tree.labels})
         words = torch.from_numpy(np.concatenate(train.vectors))
         self.register_buffer("mean", words.mean(0))
-        self.register_buffer("scale", words.std(0, correction=0) + 1e-6)
+        variance = words.var(0, correction=0)
+        self.register_buffer(
+            "scale", (variance if tuning.standardise else variance.mean()).sqrt() + 1e-6
+        )
         size = reduce_to or words.shape[1]
         self.reduce = nn.Linear(words.shape[1], size, bias=False) if reduce_to else nn.Identity()
-        self.input_dropout, self.dropout = Dropout(input_dropout), Dropout(settings.dropout)
+        self.input_dropout, self.dropout = Dropout(tuning.input_dropout), Dropout(settings.dropout)
         self.forwards, self.backwards = nn.ModuleList(), nn.ModuleList()
         for _ in range(settings.layers):
             for lstms in (self.forwards, self.backwards):
@@ -165,21 +177,20 @@ def train_parser(
     train: Treebank,
     dev: Treebank,
     settings: ParserSettings,
+    tuning: Tuning,
     *,
-    learning_rate: float,
-    input_dropout: float,
     reduce_to: int | None = None,
     seed: int = 0,
     device: str = "auto",
 ) -> tuple[Parser, float]:
     """The parser as it was when it did best on `dev`, and that LAS."""
     with seeded(seed):
-        parser = Parser(train, settings, input_dropout, reduce_to).to(choose_device(device))
+        parser = Parser(train, settings, tuning, reduce_to).to(choose_device(device))
     per_epoch = -(-len(train.trees) // settings.batch_size)
     schedule = Training(
         epochs=max(1, round(settings.steps / per_epoch)),
         batch_size=settings.batch_size,
-        learning_rate=learning_rate,
+        learning_rate=tuning.learning_rate,
         cooldown=0.5,
         clip_norm=5,
         validate_every=max(1, settings.steps // 4),

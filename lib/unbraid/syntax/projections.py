@@ -23,7 +23,9 @@ class Moments:
     @classmethod
     def of(cls, groups: Groups, function_weight: float = 1) -> "Moments":
         """A function word's slot counts `function_weight` times as much as a content word's."""
-        size, count, origin = groups.vectors.size, 0.0, None
+        size, count = groups.vectors.size, 0.0
+        # Summing about a point near the mean keeps single precision accurate.
+        origin = torch.from_numpy(next(groups.slots())[0]).mean((0, 1))
         first = torch.zeros(size, dtype=torch.float64)
         within, between = (torch.zeros(size, size, dtype=torch.float64) for _ in range(2))
         for vectors, content in groups.slots():
@@ -31,7 +33,6 @@ class Moments:
             weights = torch.where(torch.from_numpy(content), 1.0, function_weight)[:, None]
             centres = slots.mean(1)
             spread = (slots - centres[:, None]).mul_(weights.sqrt()[..., None]).flatten(0, 1)
-            origin = centres.mean(0) if origin is None else origin  # keeps float32 sums accurate
             centres -= origin
             first += (weights * centres).sum(0)
             within += spread.T @ spread / groups.siblings

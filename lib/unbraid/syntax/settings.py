@@ -1,8 +1,8 @@
 """Settings of the syntax strand. The defaults are the published ones where there are any."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from unbraid.runtime.config import Config
 from unbraid.runtime.schedule import Training
@@ -41,8 +41,18 @@ class Triplets(Config):
         default="random", description="The first matrix: random, or the closed-form solution."
     )
     dropout: float = Field(default=0, ge=0, lt=1, description="Dropout on the encoder's vectors.")
-    draws: int = Field(default=4, ge=1, le=1000, description="Triplets from each group an epoch.")
+    draws: int = Field(
+        default=4, ge=1, le=100_000, description="Triplets from each group an epoch."
+    )
     training: Training = Training(epochs=30, batch_size=500, patience=3)
+
+    @model_validator(mode="after")
+    def _has_negatives(self) -> Self:
+        if self.training.batch_size < 8:
+            raise ValueError(
+                "training.batch_size should be 8 or more: negatives come from the batch"
+            )
+        return self
 
 
 class ParserSettings(Config):

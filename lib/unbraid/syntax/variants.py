@@ -43,11 +43,14 @@ def survival(groups: Groups) -> dict[str, float]:
             tags.append(np.equal(seed.tags, variant.tags))
             heads.append(np.equal(seed.heads, variant.heads))
             arcs.append(heads[-1] & np.equal(seed.labels, variant.labels))
+    # Variants of one seed succeed or fail together, so the error is taken over groups.
+    by_group = np.reshape([same.all() for same in heads], (len(groups), -1)).mean(1)
     return {
         "tags_kept": float(np.concatenate(tags).mean()),
         "heads_kept": float(np.concatenate(heads).mean()),
         "labelled_arcs_kept": float(np.concatenate(arcs).mean()),
-        "whole_trees_kept": float(np.mean([same.all() for same in heads])),
+        "whole_trees_kept": float(by_group.mean()),
+        "whole_trees_standard_error": float(by_group.std() / np.sqrt(len(groups))),
     }
 
 

@@ -1,0 +1,28 @@
+"""What a run will need from this machine, checked before its first notebook starts."""
+
+from unbraid.corpora.sources import SOURCES, locate
+from unbraid.pipeline.settings import Settings
+from unbraid.runtime import english
+from unbraid.runtime.errors import InputError
+
+
+def check_needs(settings: Settings, notebooks: list[str]) -> None:
+    numbers = {name[:2] for name in notebooks}
+    if settings.device.startswith("cuda"):
+        from unbraid.runtime.device import choose_device
+
+        choose_device(settings.device)
+    if settings.survey.reference and "01" in numbers:
+        try:
+            locate(SOURCES["role_reference"])
+        except InputError as error:
+            raise InputError(f"{error} Or leave them out: --set survey.reference=false") from None
+    # These sections come late in their notebooks, after long work.
+    parsing = {
+        "survey.reference": settings.survey.reference and "01" in numbers,
+        "syntax.reparse": settings.syntax.reparse and numbers & {"07", "12"},
+        "performance.label_rows": settings.performance.label_rows and "12" in numbers,
+    }
+    for name, needed in parsing.items():
+        if needed and not english.available():
+            raise InputError(f"Setting '{name}' is on. {english.ADVICE}")
