@@ -114,7 +114,8 @@ for group in pd.Series(groups).sample(4, random_state=run.settings.seed):
 
 # %% [markdown]
 # The variants need not be true, or even sensible. Nonsense is welcome if it is grammatical in the same
-# way, since whatever meaning a group keeps in common will be learnt as if it were structure.
+# way, since whatever meaning a group keeps in common will be learnt as if it were structure. Nor are
+# they filtered: the model can pair words in ways that are false or offensive about real people.
 #
 # ## Did the words change?
 #

@@ -171,7 +171,7 @@ commonest = pool.words["label"].value_counts(normalize=True).max()
 run.figure(
     "purity",
     syntax.purity_figure(results, commonest),
-    f"Purity of k-means clusters of {len(pool.words):,} content words, from one start each.",
+    f"Purity of k-means clusters of {len(pool.words):,} content words, each the mean of three starts.",
 )
 
 # %%

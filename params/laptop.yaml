@@ -9,13 +9,13 @@ settings:
     seeds: {count: 4000, longest: 20, lexicon_size: 20000}
     generation: {model: distilbert/distilbert-base-uncased, variants: 3, mode: fast}
     shift: 24
-    function_weight: 0.5
+    function_weight: 0.4
     fewer_seeds: [250, 1000]
     triplets:
       start: lda
-      dropout: 0.3
+      dropout: 0.5
       draws: 8
-      training: {epochs: 5, batch_size: 500, learning_rate: 0.0003, cooldown: 0.5, patience: 2}
+      training: {epochs: 4, batch_size: 500, learning_rate: 0.00015, cooldown: 0.5, patience: 2}
   parsing:
     learning_rates: [0.002, 0.006]
     input_dropouts: [0.15, 0.6]

@@ -20,14 +20,14 @@ settings:
     encoding: {model: distilbert/distilbert-base-uncased, layers: [4]}
     treebank: {source: examples, test_size: 300}
     shift: 24
-    function_weight: 0.5
+    function_weight: 0.4
     valid_share: 0.1
     reparse: 0
     projected: 800
     fewer_seeds: [100]
     triplets:
       start: lda
-      dropout: 0.3
+      dropout: 0.5
       draws: 12
       training: {epochs: 4, batch_size: 500, learning_rate: 0.0003, cooldown: 0.5, patience: 2}
   parsing:

@@ -81,6 +81,7 @@ def test_a_profile_file_as_windows_saves_it(encoding, tmp_path):
         ("seed: 1", "under 'settings'"),
         ("setings: {}", "Did you mean 'settings'"),
         ("profile: quik", "Did you mean 'quick'"),
+        ("", "should hold the keys"),
         ("- smoke", "should hold the keys"),
         ("settings: !!python/object/apply:os.getcwd []", "line 1"),
     ],

@@ -68,14 +68,13 @@ def test_depths():
 
 
 def test_sentences_are_split_as_treebanks_split_them():
-    text = (
-        'Dr. J. Lee\'s dog didn\'t eat 3.5 kg, e.g. of rye. "A well-fed dog!" he said. "Yes." So.'
-    )
+    text = "Dr. J. Lee's dog didn't eat 3.5 kg, e.g. of rye. "
+    text += '"A well-fed dog!" he said. "Yes." Ole\u0301.'
     assert [" ".join(words) for words in split_sentences(text)] == [
         "Dr. J. Lee 's dog did n't eat 3.5 kg , e.g. of rye .",
         '" A well - fed dog ! " he said .',
         '" Yes . "',
-        "So .",
+        "Olé .",
     ]
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from itertools import groupby, islice
@@ -23,7 +24,7 @@ _ENDS, _CLOSERS = frozenset(".!?"), frozenset("”’)]")
 
 def split_words(text: str) -> list[str]:
     """Words as English treebanks have them: punctuation, hyphens and clitics stand alone."""
-    return _WORD.findall(text)
+    return _WORD.findall(unicodedata.normalize("NFC", text))
 
 
 def split_sentences(paragraph: str) -> Iterator[list[str]]:

@@ -74,7 +74,7 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
 
 def read_parameters(path: Path) -> dict[str, Any]:
     """The `profile`, `settings` and `out` of a YAML file."""
-    found = _parse(read_text(path), str(path)) or {}
+    found = _parse(read_text(path), str(path))
     if not isinstance(found, dict):
         raise InputError(f"{path} should hold the keys {', '.join(_PARAMETERS)}.")
     for key in found:

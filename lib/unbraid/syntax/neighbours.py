@@ -14,6 +14,7 @@ from unbraid.syntax.words import is_content
 
 CLUSTER_COUNTS = (10, 20, 40, 80)
 HARD_TAGS = 5
+K_MEANS_STARTS = 3
 
 
 def content_words(trees: Sequence[Tree]) -> pd.DataFrame:
@@ -92,11 +93,12 @@ def measures(
         "hard": agreement(words[hard], words.iloc[anywhere[hard]]),
         "other_position": agreement(words, words.iloc[elsewhere]),
     }
-    unit = normalize(vectors)
+    unit, labels = normalize(vectors), words["label"].to_numpy()
+    distinct = len(np.unique(unit[:, 0]))
     for count in cluster_counts:
-        k_means = KMeans(min(count, len(np.unique(unit[:, 0]))), n_init=1, random_state=seed)
-        found["all"][f"purity_{count}"] = purity(
-            k_means.fit_predict(unit), words["label"].to_numpy()
-        )
+        # One start of k-means moves purity by about a point, so several are averaged.
+        starts = np.random.SeedSequence(seed).generate_state(K_MEANS_STARTS)
+        fits = (KMeans(min(count, distinct), random_state=start).fit(unit) for start in starts)
+        found["all"][f"purity_{count}"] = float(np.mean([purity(f.labels_, labels) for f in fits]))
     rows = [(name, value, subset) for subset, part in found.items() for name, value in part.items()]
     return pd.DataFrame(rows, columns=["metric", "value", "subset"])

@@ -9,7 +9,7 @@ from scipy import linalg
 from unbraid.runtime.errors import InputError
 from unbraid.syntax.groups import Groups
 
-SHRINKAGE = 0.1  # of the within-slot covariance towards its diagonal
+SHRINKAGE = 0.2  # of the within-slot covariance towards its diagonal
 
 
 @dataclass(frozen=True)
