@@ -16,6 +16,7 @@ from unbraid.definitions.factors import factor_values
 from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, parse_only
 from unbraid.definitions.labelling import label_file
 from unbraid.definitions.layers import FullSoftmax
+from unbraid.definitions.pieces import load_pieces
 from unbraid.definitions.vae import VAE
 from unbraid.definitions.vae_training import Autoencoding, untrained_vae
 from unbraid.metrics import METRICS_VERSION, score
@@ -28,7 +29,7 @@ from unbraid.runtime.kernels import LSTM
 from unbraid.runtime.memory import PeakMemory
 from unbraid.runtime.schedule import Training
 from unbraid.runtime.store import Store
-from unbraid.runtime.training import fit
+from unbraid.runtime.training import fit, length_sorted_batches
 
 BENCHMARK_VERSION = 1
 _VALIDATIONS = 4
@@ -98,11 +99,21 @@ def _contender(run: Run, name: str) -> VAE:
     return model
 
 
+def _typical_batches(run: Run, corpus: Corpus, steps: int) -> pd.DataFrame:
+    """The rows of `steps` batches spread evenly over an epoch's, from shortest to longest.
+
+    Sorting a small sample instead would give batches with far more padding than an epoch has.
+    """
+    settings, pool = run.settings.performance, corpus.table[corpus.table["split"] == "train"]
+    count = 8 * steps * settings.batch_size
+    pool = pool.sample(count, replace=count > len(pool), random_state=0)
+    lengths = Examples(list(pool["text"]), load_pieces(settings.vae.pretrained)).lengths
+    return pool.iloc[np.concatenate(length_sorted_batches(lengths, settings.batch_size)[4::8])]
+
+
 def _timed_training(run: Run, corpus: Corpus, name: str, steps: int) -> pd.DataFrame:
     settings, device = run.settings.performance, choose_device(run.settings.device)
-    pool = corpus.table[corpus.table["split"] == "train"]
-    count = steps * settings.batch_size
-    train = pool.sample(count, replace=count > len(pool), random_state=0)
+    train = _typical_batches(run, corpus, steps)
     schedule = Training(
         epochs=1, batch_size=settings.batch_size, validate_every=-(-steps // _VALIDATIONS)
     )
