@@ -82,7 +82,9 @@ for negative in (hardest, candidates[2:]):
 # to a simpler problem, linear discriminant analysis (LDA), which finds the directions in which slots
 # differ most relative to how much the words within a slot do. Variants can be encoded at **shifted**
 # positions, so that siblings no longer share an index for the map to learn. And the vectors get
-# dropout. The weights kept are those with the lowest loss on held-out groups.
+# dropout. The weights kept are those with the lowest loss on held-out groups. That loss also
+# rewards telling one group from all others, which is more than syntax, so those profiles keep the
+# learning rate low and the run short.
 
 # %%
 maps = Maps(run, seeds)
@@ -93,10 +95,9 @@ say(
     f"on {len(maps.train):,} groups from the `{used.triplets.start}` start, with shifts of up to "
     f"{used.shift} positions."
 )
-measures = {"loss": "triplet loss", "accuracy": "positive closer than hardest negative"}
 run.figure(
     "training",
-    plots.curves({"distilled": distilled.history}, "epoch", "epoch", measures),
+    plots.curves({"distilled": distilled.history}, "epoch", "epoch", {"loss": "triplet loss"}),
     f"Measured on {len(maps.valid):,} held-out groups during training, from one seed.",
 )
 

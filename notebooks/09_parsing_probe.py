@@ -94,6 +94,7 @@ say(
     f"The data are {describe_treebank(run)}. Each size has {parsing.subsets} random subsets; "
     f"{smallest} training sentences come with {experiment.dev_size(smallest)} for dev. The parser has "
     f"{parsing.parser.layers} BiLSTM layer(s) of {parsing.parser.hidden_size} (published: 3 of 400). "
+    f"It trains for {listed(experiment.parser(size).steps for size in parsing.train_sizes)} steps. "
     f"Scores are on {len(test):,} test sentences. Picks, as rate / dropout / standardised:"
 )
 picks = (
@@ -155,6 +156,9 @@ run.figure(
 
 # %% [markdown]
 # ## What this does not show
+#
+# Every input gets the same number of steps, and a wide one may want more than a small profile gives
+# it, so the larger sizes say less than the smallest.
 #
 # The encoder is frozen throughout. Someone who only wants a good parser from few trees should also try
 # fine-tuning it. The range over a few subsets is a rough guide to chance, not a confidence interval,

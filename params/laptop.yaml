@@ -17,6 +17,7 @@ settings:
       draws: 8
       training: {epochs: 4, batch_size: 500, learning_rate: 0.00015, cooldown: 0.5, patience: 2}
   parsing:
+    min_epochs: 15
     learning_rates: [0.002, 0.006]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}

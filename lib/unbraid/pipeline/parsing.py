@@ -19,6 +19,7 @@ from unbraid.runtime.files import read_json, write_bytes, write_json
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 from unbraid.syntax.parser import Treebank, Tuning, attachment_scores, train_parser
+from unbraid.syntax.settings import ParserSettings
 
 PARSER_VERSION = 1
 INPUTS = ("full", "pca", "learned", "lda", "distilled")
@@ -67,6 +68,11 @@ class FewShot:
     def dev_size(self, size: int) -> int:
         return max(1, round(self.settings.dev_share * size))
 
+    def parser(self, size: int) -> ParserSettings:
+        given = self.settings.parser
+        enough = self.settings.min_epochs * -(-size // given.batch_size)
+        return given.but(steps=max(given.steps, enough))
+
     def _grid(self) -> list[Tuning]:
         pairs = product(self.settings.learning_rates, self.settings.input_dropouts)
         return [Tuning(rate, dropout) for rate, dropout in pairs]
@@ -82,7 +88,7 @@ class FewShot:
         def build(folder: Path) -> None:
             few = train.through(f).subset(range(size))
             held = dev.through(f).subset(range(min(self.dev_size(size), len(dev.treebank.trees))))
-            fit = partial(train_parser, few, held, self.settings.parser, reduce_to=reduce_to)
+            fit = partial(train_parser, few, held, self.parser(size), reduce_to=reduce_to)
             fit = partial(fit, seed=seed, device=self.run.settings.device)
             tried = {tuning: fit(tuning) for tuning in grid}
             if not subset:
@@ -95,7 +101,7 @@ class FewShot:
             write_json(folder / "scores.json", {"scores": scores, "chosen": chosen._asdict()})
 
         inputs: dict[str, Any] = {"map": f.key, "reduce_to": reduce_to, "grid": grid, "seed": seed}
-        inputs |= {"data": [train.key, dev.key, self.test.key], "parser": self.settings.parser}
+        inputs |= {"data": [train.key, dev.key, self.test.key], "parser": self.parser(size)}
         inputs |= {"sizes": [size, self.dev_size(size)]}
         return self.run.store.folder("parser", PARSER_VERSION, inputs, build)
 

@@ -84,6 +84,9 @@ class Parsing(Config):
     dev_share: float = Field(
         default=0.5, gt=0, le=10, description="Dev sentences for each training sentence."
     )
+    min_epochs: Count = Field(
+        default=1, description="A large training set gets more than `parser.steps`, to reach this."
+    )
     learning_rates: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field(
         default=(0.002, 0.006), min_length=1, description="Tried for every input and size."
     )

@@ -62,4 +62,4 @@ class ParserSettings(Config):
     label_size: int = Field(default=100, ge=4, le=1024, description="Width of the label scorer.")
     dropout: float = Field(default=0.33, ge=0, lt=1, description="Dropout inside the parser.")
     batch_size: int = Field(default=10, ge=1, le=1000, description="Sentences in a step.")
-    steps: int = Field(default=3000, ge=1, description="Training steps, at most.")
+    steps: int = Field(default=3000, ge=1, description="Training steps.")
