@@ -152,8 +152,8 @@ def trees_figure(trees: Mapping[str, Tree], right: Tree) -> Figure:
             ax.plot(xs[i], 0, "v", color=ink, ms=4)
             x, height = xs[i], top * 1.1
             if head:
-                x, height = (xs[i] + xs[head - 1]) / 2, abs(head - 1 - i) ** 0.6
-                width = abs(xs[i] - xs[head - 1])
+                tail = xs[head - 1] + np.sign(i + 1 - head)  # clear of the head's own arrowhead
+                x, width, height = (xs[i] + tail) / 2, abs(xs[i] - tail), abs(head - 1 - i) ** 0.6
                 ax.add_patch(Arc((x, 0), width, 2 * height, theta2=180, color=ink, ls=dashes))
             else:
                 ax.plot([x, x], [0, height], color=ink, ls=dashes, lw=1)
