@@ -28,7 +28,7 @@ def test_text_stays_text_in_markdown():
 
 
 def test_text_stays_text_in_plots():
-    table = pd.DataFrame({HOSTILE: [1.0], "b": [2.0]}, index=[HOSTILE[-17:]])
+    table = pd.DataFrame({"$\\b{$": [1.0], "b": [2.0]}, index=["$\\a{$"])
     for figure in (plots.bars(table, HOSTILE), plots.heat_maps({HOSTILE: table}, "x", "y", "z")):
         assert png_bytes(figure).startswith(b"\x89PNG")
 

@@ -75,7 +75,7 @@ def objective_by_hand(model, kind, posterior, words, word_roles):
     log_p = 0
     for state, piece in zip(lstm_by_hand(model.decoder, inputs), pieces, strict=True):
         probabilities = model.softmax.log_probs(state[None])[0].exp()
-        assert probabilities.sum() == pytest.approx(1, abs=1e-4)
+        assert probabilities.sum().item() == pytest.approx(1, abs=1e-4)
         log_p += probabilities[piece].log()
     if kind != "vae":
         decoder = model.role_decoder
@@ -84,7 +84,7 @@ def objective_by_hand(model, kind, posterior, words, word_roles):
         ]
         for state, role in zip(lstm_by_hand(decoder.lstm, inputs), roles, strict=True):
             log_p += decoder.output(state).softmax(0)[role].log()
-    return log_p - 0.1 * kl
+    return float(log_p - 0.1 * kl)
 
 
 @every_model
@@ -100,7 +100,7 @@ def test_objective_matches_a_computation_by_hand(kind, posterior, softmax):
     torch.manual_seed(0)
     loss = task.loss(np.array([0]), done=1)
     torch.manual_seed(0)
-    assert -loss == pytest.approx(objective_by_hand(model, kind, posterior, words, roles), abs=1e-3)
+    assert -loss.item() == pytest.approx(objective_by_hand(model, kind, posterior, words, roles), abs=1e-3)
 
 
 @every_model
