@@ -100,7 +100,9 @@ def test_objective_matches_a_computation_by_hand(kind, posterior, softmax):
     torch.manual_seed(0)
     loss = task.loss(np.array([0]), done=1)
     torch.manual_seed(0)
-    assert -loss.item() == pytest.approx(objective_by_hand(model, kind, posterior, words, roles), abs=1e-3)
+    assert -loss.item() == pytest.approx(
+        objective_by_hand(model, kind, posterior, words, roles), abs=1e-3
+    )
 
 
 @every_model
