@@ -39,6 +39,9 @@ dependencies:
   - ipywidgets
   - jupytext
   - papermill=2.7
+  - submitit
+  - joblib
+  - gensim
   - pytest
   - udtools
   - hypothesis

@@ -30,7 +30,8 @@ import pandas as pd
 from unbraid.pipeline.parallel import parallel_groups, reparsed, seed_set
 from unbraid.pipeline.run import Run, tidy
 from unbraid.report.display import quoted, say, show_source, show_table
-from unbraid.report.syntax import show_group, show_marked
+from unbraid.report.marked import show_marked
+from unbraid.report.syntax import show_group
 from unbraid.syntax import parallel, variants
 
 run = Run("07_parallel_sentences", profile, settings, out)

@@ -34,6 +34,7 @@ from unbraid.pipeline.run import Run
 from unbraid.pipeline.treebanks import describe_treebank
 from unbraid.report import plots, published, syntax
 from unbraid.report.display import quoted, say, show_source, show_table
+from unbraid.report.marked import show_marked
 from unbraid.syntax import triplets
 
 run = Run("08_triplet_distillation", profile, settings, out)
@@ -115,7 +116,7 @@ say(
 )
 spaces = {"raw": pool.vectors(), "distilled": pool.vectors(distilled)}
 header = ["query", "closest in the raw encoder", "closest after the map"]
-syntax.show_marked(pool.drawn_queries(spaces, 5), header)
+show_marked(pool.drawn_queries(spaces, 5), header)
 
 # %% [markdown]
 # Try a sentence of your own. `unbraid.load("syntax_map")` gives the map that ships with the package;
@@ -126,7 +127,7 @@ mine, word = ["The", "committee", "quietly", "rejected", "the", "proposal", "."]
 model, at = unbraid.load(maps.save(), run.settings.device), mine.index(word)
 vectors = {"raw": model.embed([mine])[0][at], "distilled": model.transform([mine])[0][at]}
 answers = [pool.answer(vectors[name], space) for name, space in spaces.items()]
-syntax.show_marked([[(mine, [at]), *answers]], header)
+show_marked([[(mine, [at]), *answers]], header)
 
 # %% [markdown]
 # ## Measuring it

@@ -4,6 +4,24 @@ settings:
   data: {valid_size: 1000}
   vae: {hidden_size: 192, embedding_size: 128, bidirectional: false, summary: pooled, kl_warmup: 0.4}
   training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20, validate_every: 400}
+  editing:
+    training: {epochs: 4, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20, validate_every: 400}
+    corpora: [wiktionary, wikipedia]
+    ablations: {train_size: 16000, epochs: 1}
+  sweep:
+    corpora: [wordnet, wiktionary, wikipedia]
+    latent_sizes: [4, 5, 7, 128]
+    more_seeds: [1, 2]
+    changes:
+      data: {train_size: 20000, valid_size: 300, test_size: 3000}
+      vae: {hidden_size: 96, embedding_size: 64, role_size: 32}
+      training: {learning_rate: 0.008, validate_every: null}
+      role_vae: {slot_size: 8, embedding_size: 64, learned_size: 16, tagger_size: 64, tagger_layers: 1, hidden_size: 64}
+      editing: {train_words: 64, training: {epochs: 3, validate_every: null}}
+      scoring: {protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}}
+    changes_by_corpus:
+      # These shares leave 20,000 of its 21,237 different definitions to train on.
+      wikipedia: {data: {valid_share: 0.004, test_share: 0.048}}
   survey: {corpora: [wordnet, wiktionary, wikipedia], reference: true}
   syntax:
     seeds: {count: 4000, longest: 20, lexicon_size: 20000}

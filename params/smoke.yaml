@@ -7,6 +7,16 @@ settings:
   scoring:
     min_count: 20
     protocol: {points: 50, pairs: 8, votes: 50, batch: 8, trees: 3, resamples: 3, shuffles: 1}
+  latent: {pairs: 6, projected: 60, projections: [t-SNE]}
+  role_vae: {slot_size: 4, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 16}
+  editing:
+    training: {epochs: 2, batch_size: 32, learning_rate: 0.01}
+    pairs: 4
+    scored: 300
+    samples: 4
+    judge: distilbert/distilgpt2
+    ablations: {train_size: 64, epochs: 1, kl_weights: [1]}
+  sweep: {groupings: [1, 4]}
   syntax:
     seeds: {source: examples, count: 40, longest: 12}
     generation: {model: google/bert_uncased_L-2_H-128_A-2, variants: 2, mode: fast}

@@ -7,11 +7,11 @@ import torch
 
 import unbraid
 from unbraid.corpora.treebanks import Tree
+from unbraid.runtime.pretrained import pretrained
 from unbraid.runtime.schedule import Training
 from unbraid.syntax import neighbours, parses
 from unbraid.syntax.encoder import WordEncoder, windows
 from unbraid.syntax.groups import Groups
-from unbraid.syntax.pretrained import pretrained
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.settings import Encoding, Triplets
 from unbraid.syntax.syntax_map import SyntaxMap

@@ -6,7 +6,7 @@ T5's pieces mark, which lets a decoder count the words it has written.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,14 @@ MAX_PIECES = 2048
 NO_ROLE = 0  # pads, starts and ends a sequence of roles, and stands for a withheld role
 ROLE_IDS = {role: index for index, role in enumerate(ROLES, start=1)}
 _CLITICS = frozenset({"'s", "’s", "n't", "n’t", "'re", "'ve", "'ll", "'d", "'m"})
+
+
+class Labelled(NamedTuple):
+    """The least that `read_items` takes for a definition with roles."""
+
+    text: str
+    tokens: list[str]
+    roles: list[str] | None
 
 
 def _is_word(token: str) -> bool:
@@ -82,6 +90,14 @@ def read_items(items: Any) -> list[tuple[list[str], list[str] | None]]:
     return found
 
 
+def check_length(words: Sequence[str], pieces: int) -> None:
+    if pieces > MAX_PIECES:
+        raise InputError(
+            f"The definition that starts '{' '.join(words)[:60]}' has {pieces:,} "
+            f"sub-word pieces; the limit is {MAX_PIECES:,}."
+        )
+
+
 def pad(sequences: Sequence[Sequence[int] | np.ndarray], extra: int = 0) -> np.ndarray:
     """(time, batch): the sequences side by side, filled up with zeros."""
     padded = np.zeros((max(map(len, sequences)) + extra, len(sequences)), dtype=np.int64)
@@ -112,11 +128,7 @@ class Examples:
         for (words, roles), (ids, sources) in zip(
             read, pieces.split([words for words, _ in read]), strict=True
         ):
-            if len(ids) > MAX_PIECES:
-                raise InputError(
-                    f"The definition that starts '{' '.join(words)[:60]}' has {len(ids):,} "
-                    f"sub-word pieces; the limit is {MAX_PIECES:,}."
-                )
+            check_length(words, len(ids))
             by_word = [NO_ROLE] * len(words) if roles is None else role_ids(roles)
             self.pieces.append(np.array([*ids, END], dtype=np.int32))
             self.piece_roles.append(np.array([*(by_word[i] for i in sources), NO_ROLE], np.int8))

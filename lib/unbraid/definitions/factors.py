@@ -52,11 +52,14 @@ def pattern(found: Spans, factor: tuple[str, ...], pos: str | None) -> str | Non
     return " ".join(role for role, tokens in found for _ in tokens) or None
 
 
+def longest_short(factor: tuple[str, ...]) -> int:
+    return 1 if ONE_WORD_ROLES.issuperset(factor) else SHORT_PHRASE
+
+
 def extent(found: Spans, factor: tuple[str, ...], pos: str | None) -> str:
     """How many words the definition spends on the factor: absent, short or long."""
     words = sum(any(map(str.isalnum, token)) for _, tokens in found for token in tokens)
-    short = 1 if ONE_WORD_ROLES.issuperset(factor) else SHORT_PHRASE
-    return "absent" if words == 0 else "short" if words <= short else "long"
+    return "absent" if words == 0 else "short" if words <= longest_short(factor) else "long"
 
 
 def content(found: Spans, factor: tuple[str, ...], pos: str | None) -> str | None:

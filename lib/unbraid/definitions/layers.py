@@ -38,6 +38,14 @@ def shifted(targets: Tensor) -> Tensor:
     return nn.functional.pad(targets[:-1], (0, 0, 1, 0))
 
 
+def mirrored(sequences: Tensor, lengths: Tensor) -> Tensor:
+    """Each sequence reversed within its own length."""
+    steps = torch.arange(len(sequences), device=sequences.device)[:, None]
+    columns = torch.arange(len(lengths), device=sequences.device)
+    mirror = (lengths - 1 - steps).clamp(min=0) * len(lengths) + columns
+    return sequences.flatten(0, 1).index_select(0, mirror.flatten()).view_as(sequences)
+
+
 def role_table(size: int, padding: int | None = None) -> nn.Embedding:
     """Embeddings to add to the words'. At the words' own scale they would drown them at first."""
     table = nn.Embedding(ROLE_COUNT, size, padding)
@@ -70,9 +78,7 @@ class Reader(nn.Module):
         steps = torch.arange(len(inputs), device=inputs.device)[:, None]
         states = [self.forwards.states(inputs)]
         if self.backwards is not None:
-            mirror = (lengths - 1 - steps).clamp(min=0) * len(lengths) + columns
-            mirrored = inputs.flatten(0, 1).index_select(0, mirror.flatten()).view_as(inputs)
-            states.append(self.backwards.states(mirrored))
+            states.append(self.backwards.states(mirrored(inputs, lengths)))
         if not self.pooled:
             return torch.cat([each[lengths - 1, columns] for each in states], dim=-1)
         weights = ((steps < lengths) / lengths.sqrt())[..., None]

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,10 @@ class Pieces:
     def join(self, sequences: list[list[int]]) -> list[str]:
         return [" ".join(text.split()) for text in self.tokenizer.decode_batch(sequences)]
 
+    def is_blank(self, pieces: Sequence[int]) -> bool:
+        """Whether the pieces only mark the start of a word."""
+        return all(self.tokenizer.id_to_token(piece) == _WORD_MARK for piece in pieces)
+
     def whitening(self, counts: Tensor, size: int) -> tuple[Tensor, Tensor]:
         """A centre (width,) and axes (width, size) that give a corpus's pieces unit variance.
 
@@ -73,6 +78,15 @@ class Pieces:
 @cache
 def load_pieces(pretrained: str) -> Pieces:
     return Pieces(pretrained)
+
+
+def check_pieces(pieces: Pieces, folder: Path, config: dict[str, Any]) -> None:
+    """Refuse a saved model whose frozen embeddings are no longer those it was trained with."""
+    if pieces.checksum != config.get("pieces_checksum"):
+        raise InputError(
+            f"{folder} was trained with another tokenizer or other embeddings than "
+            f"'{config['settings'].get('pretrained')}' now has."
+        )
 
 
 class PieceEmbedding(nn.Module):

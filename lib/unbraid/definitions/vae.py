@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from unbraid.definitions.batches import NO_ROLE, Batch, Examples, pad, read_items, role_ids
+from unbraid.definitions.decoding import Decoding, State
+from unbraid.definitions.latent import INFERENCE_BATCH, LatentModel, Terms
 from unbraid.definitions.layers import (
     ROLE_COUNT,
     AdaptiveSoftmax,
@@ -21,7 +23,7 @@ from unbraid.definitions.layers import (
     role_table,
     shifted,
 )
-from unbraid.definitions.pieces import END, START, PieceEmbedding, load_pieces
+from unbraid.definitions.pieces import END, START, PieceEmbedding, check_pieces, load_pieces
 from unbraid.definitions.roles import ROLES
 from unbraid.definitions.vae_settings import VAESettings
 from unbraid.runtime.device import device_of, evaluating, send
@@ -31,22 +33,14 @@ from unbraid.runtime.training import length_sorted_batches
 from unbraid.runtime.weights import load_weights, save_model
 
 FAMILY = "definition_vae"
-_INFERENCE_BATCH = 256
 
 
-class Terms(NamedTuple):
-    """The parts of an objective, in nats for each definition, (batch,)."""
-
-    words: Tensor  # -log p(x | ...)
-    roles: Tensor  # -log p(r | z)
-    kl: Tensor
-
-
-class VAE(nn.Module):
+class VAE(LatentModel):
     """The unsupervised VAE, and all that the other two share with it."""
 
-    kind: ClassVar[str] = "vae"
-    reads_roles: ClassVar[bool] = False  # whether roles, where given, reach the code
+    kind = "vae"
+    learns_roles = False
+    settings: VAESettings
     starts_word: Tensor
     unwritable: Tensor
 
@@ -70,6 +64,13 @@ class VAE(nn.Module):
         self.register_buffer("unwritable", torch.tensor(unwritable), persistent=False)
         self.register_buffer("starts_word", torch.tensor(self.pieces.starts_word), persistent=False)
 
+    @property
+    def latent_size(self) -> int:
+        return self.settings.latent_size
+
+    def examples(self, items: Any) -> Examples:
+        return items if isinstance(items, Examples) else Examples(items, self.pieces)
+
     def adapt(self, counts: Tensor) -> None:
         """Suit the embeddings and the softmax to a corpus's counts of the pieces, (pieces,)."""
         self.embedding.adapt(counts)
@@ -79,10 +80,6 @@ class VAE(nn.Module):
         q = self.posterior(batch)
         words = self.word_loss(q.sample(), batch)
         return Terms(words, roles=torch.zeros_like(words), kl=q.kl(self.prior(batch)))
-
-    def loss(self, terms: Terms, warmth: float = 1) -> Tensor:
-        """The negative objective of each definition, (batch,). `warmth` rises to 1 early on."""
-        return terms.words + terms.roles + warmth * self.settings.kl_weight * terms.kl
 
     def posterior(self, batch: Batch) -> Gaussian:
         """The distribution whose mean is a definition's code."""
@@ -110,8 +107,7 @@ class VAE(nn.Module):
         return spread.view_as(batch.pieces).sum(0)
 
     def batches(self, examples: Examples) -> Iterator[tuple[np.ndarray, Batch]]:
-        """All the examples on the model's device, each batch with its row numbers."""
-        size = _INFERENCE_BATCH if self.settings.softmax == "adaptive" else 64
+        size = INFERENCE_BATCH if self.settings.softmax == "adaptive" else 64
         for rows in length_sorted_batches(examples.lengths, size):
             yield rows, examples.batch(rows, device_of(self))
 
@@ -121,71 +117,61 @@ class VAE(nn.Module):
         Strings and token lists are encoded from their words alone. Given results of
         `label_roles` or a labelled table, the supervised models also read the roles.
         """
-        examples = texts if isinstance(texts, Examples) else Examples(texts, self.pieces)
+        examples = self.examples(texts)
         codes = np.zeros((len(examples), self.settings.latent_size), dtype=np.float32)
         with evaluating(self):
             for rows, batch in self.batches(examples):
                 codes[rows] = self.posterior(batch).mean.cpu().numpy()
         return codes
 
-    def decode(self, codes: Any, *, max_pieces: int = 96) -> list[str]:
-        """The text of each code, (definitions, latent), by greedy search."""
+    def decode(self, codes: Any, **decoding: Any) -> list[str]:
         z = self._as_codes(codes)
-        return self._write(z, [[NO_ROLE]] * len(z), max_pieces)
-
-    def reconstruct(self, texts: Any) -> list[str]:
-        """Encode, then decode."""
-        return self.decode(self.encode(texts))
+        return self._write(z, [[NO_ROLE]] * len(z), Decoding.checked(decoding))
 
     def save(self, folder: Path | str) -> None:
         config = {"model": self.kind, "settings": self.settings.model_dump(mode="json")}
         save_model(folder, self, FAMILY, config | {"pieces_checksum": self.pieces.checksum})
 
-    def _as_codes(self, codes: Any) -> Tensor:
-        size = self.settings.latent_size
-        try:
-            array = np.array(codes.tolist() if isinstance(codes, Tensor) else codes, np.float32)
-        except (TypeError, ValueError):
-            raise InputError("Codes should be an array of numbers, as `encode` returns.") from None
-        if array.size and (array.ndim not in (1, 2) or array.shape[-1] != size):
-            raise InputError(f"Codes have shape {array.shape}; this model needs (n, {size}).")
-        if not np.isfinite(array).all():
-            raise InputError("Codes hold NaN or infinite values.")
-        return send(array.reshape(-1, size), device_of(self))
+    def _write(self, z: Tensor, roles: list[list[int]], options: Decoding) -> list[str]:
+        writer = _Writer(self)
 
-    def _write(self, z: Tensor, roles: list[list[int]], max_pieces: int) -> list[str]:
-        if max_pieces < 1:
-            raise InputError(f"max_pieces is {max_pieces}: it should be at least 1.")
-        sequences = []
-        with evaluating(self):
-            for start in range(0, len(z), _INFERENCE_BATCH):
-                rows = slice(start, start + _INFERENCE_BATCH)
-                written = self._greedy(z[rows], send(pad(roles[rows]), z.device), max_pieces)
-                sequences += [list(takewhile(END.__ne__, row)) for row in written.T.tolist()]
-        return self.pieces.join(sequences)
+        def start(rows: slice) -> State:
+            return writer.start(z[rows], send(pad(roles[rows]), z.device).T)
 
-    def _greedy(self, z: Tensor, roles: Tensor, steps: int) -> Tensor:
-        written = z.new_full((steps, len(z)), END, dtype=torch.long)
-        live = torch.arange(len(z), device=z.device)  # the definitions that have not ended
-        piece = torch.full_like(live, START)[None]
-        begun, state = torch.zeros_like(piece), None
-        for step in range(steps):
-            inputs = self.decoder_inputs(piece, z[live], roles[:, live], begun)
-            hidden, state = self.decoder(inputs, state)
-            written[step, live] = self.softmax.likeliest(hidden[0], self.unwritable)
-            going = (written[step, live] != END).nonzero()[:, 0]
-            if not len(going):
-                break
-            live, state = live[going], (state[0][:, going], state[1][:, going])
-            piece = written[step, live][None]
-            begun = begun[:, going] + self.starts_word[piece]
-        return written
+        return self.pieces.join(self._search(writer, start, len(z), options))
+
+
+class _Writer:
+    """A VAE's decoder as `search` wants it. A state is (z, roles, words begun, h, c)."""
+
+    def __init__(self, model: VAE) -> None:
+        self.model = model
+
+    def start(self, z: Tensor, roles: Tensor) -> State:
+        zeros = z.new_zeros(len(z), self.model.settings.hidden_size)
+        begun = torch.zeros_like(roles[:, 0])
+        return self.advance((z, roles, begun, zeros, zeros), begun + START)
+
+    def advance(self, state: State, symbols: Tensor) -> State:
+        z, roles, begun, h, c = state
+        begun = begun + self.model.starts_word[symbols]
+        inputs = self.model.decoder_inputs(symbols[None], z, roles.T, begun[None])
+        _, (h, c) = self.model.decoder(inputs, (h[None], c[None]))
+        return z, roles, begun, h[0], c[0]
+
+    def log_probs(self, state: State) -> Tensor:
+        log_probs = self.model.softmax.log_probs(state[3])
+        return log_probs.masked_fill_(self.model.unwritable, -torch.inf)
+
+    def likeliest(self, state: State) -> Tensor:
+        return self.model.softmax.likeliest(state[3], self.model.unwritable)
 
 
 class DSRVAE(VAE):
     """The role-supervised VAE: z must also give back the definition semantic roles."""
 
     kind = "dsr_vae"
+    learns_roles = True
     reads_roles = True
 
     def __init__(self, settings: VAESettings) -> None:
@@ -249,8 +235,8 @@ class CVAE(DSRVAE):
     def decoder_inputs(self, previous: Tensor, z: Tensor, roles: Tensor, begun: Tensor) -> Tensor:
         return super().decoder_inputs(previous, z, roles, begun) + self.guide(roles, begun)
 
-    def decode(self, codes: Any, roles: Any = None, *, max_pieces: int = 96) -> list[str]:
-        """The text of each code that follows the given roles, by greedy search.
+    def decode(self, codes: Any, roles: Any = None, **decoding: Any) -> list[str]:
+        """The text of each code that follows the given roles.
 
         `roles` holds, for each code, a list with a role for each word to write, or a labelled
         definition whose roles to take. Without it, the roles are decoded from the code.
@@ -259,11 +245,13 @@ class CVAE(DSRVAE):
         plans = _role_lists(self.decode_roles(z) if roles is None else roles)
         if len(plans) != len(z):
             raise InputError(f"There are {len(z)} codes but {len(plans)} sequences of roles.")
-        return self._write(z, [[*role_ids(plan), NO_ROLE] for plan in plans], max_pieces)
+        return self._write(
+            z, [[*role_ids(plan), NO_ROLE] for plan in plans], Decoding.checked(decoding)
+        )
 
-    def reconstruct(self, texts: Any) -> list[str]:
+    def reconstruct(self, texts: Any, **decoding: Any) -> list[str]:
         labelled = all(roles is not None for _, roles in read_items(texts))
-        return self.decode(self.encode(texts), texts if labelled else None)
+        return self.decode(self.encode(texts), texts if labelled else None, **decoding)
 
 
 def _role_lists(roles: Any) -> Sequence[Sequence[str]]:
@@ -290,10 +278,6 @@ def load_vae(folder: Path, config: dict[str, Any]) -> VAE:
     """The model that `save` wrote to `folder`, given its configuration."""
     settings = VAESettings.checked(config.get("settings"))
     model = build_vae(config.get("model", ""), settings)
-    if model.pieces.checksum != config.get("pieces_checksum"):
-        raise InputError(
-            f"{folder} was trained with another tokenizer or other embeddings than "
-            f"'{settings.pretrained}' now has."
-        )
+    check_pieces(model.pieces, folder, config)
     load_weights(folder, model)
     return model

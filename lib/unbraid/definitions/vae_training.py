@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from unbraid.definitions.batches import Examples
-from unbraid.definitions.vae import DSRVAE, VAE, build_vae
+from unbraid.definitions.latent import LatentModel
+from unbraid.definitions.vae import VAE, build_vae
 from unbraid.definitions.vae_settings import VAESettings
 from unbraid.runtime.device import choose_device, device_of, evaluating, seeded
 from unbraid.runtime.errors import InputError
@@ -27,11 +28,19 @@ def untrained_vae(kind: str, settings: VAESettings, seed: int = 0, device: str =
     return model.to(choose_device(device)).eval()
 
 
-def measure(model: VAE, examples: Examples, seed: int = 0) -> dict[str, float]:
+def check_examples(model: type[LatentModel], train: Any, valid: Any) -> None:
+    for name, examples in (("training", train), ("validation", valid)):
+        if not len(examples):
+            raise InputError(f"There are no {name} definitions.")
+        if model.learns_roles and not examples.labelled.all():
+            raise InputError(f"{model.kind} needs roles: label the {name} definitions first.")
+
+
+def measure(model: LatentModel, examples: Any, seed: int = 0) -> dict[str, float]:
     """Means over definitions, in nats, from one sample of z each; and the active units."""
     with evaluating(model), seeded(seed, device=device_of(model)):
         terms = [model.terms(batch) for _, batch in model.batches(examples)]
-    words, roles, kl = (torch.cat(part).mean().item() for part in zip(*terms, strict=True))
+    words, roles, kl = (torch.cat([part[i] for part in terms]).mean().item() for i in range(3))
     return {
         "loss": torch.cat([model.loss(part) for part in terms]).mean().item(),
         "reconstruction": words,
@@ -48,11 +57,7 @@ class Autoencoding:
     def __init__(self, model: VAE, train: Any, valid: Any) -> None:
         self.model = model
         self.train, self.valid = Examples(train, model.pieces), Examples(valid, model.pieces)
-        for name, examples in (("training", self.train), ("validation", self.valid)):
-            if not len(examples):
-                raise InputError(f"There are no {name} definitions.")
-            if isinstance(model, DSRVAE) and not examples.labelled.all():
-                raise InputError(f"{model.kind} needs roles: label the {name} definitions first.")
+        check_examples(type(model), self.train, self.valid)
         counts = np.bincount(np.concatenate(self.train.pieces), minlength=len(model.pieces))
         model.adapt(torch.tensor(counts, dtype=torch.float32))
 

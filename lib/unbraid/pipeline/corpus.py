@@ -1,19 +1,24 @@
 """Stage: a labelled corpus, split and cut to the sizes that the settings ask for."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from unbraid.corpora.glossaries import ReadOptions
+from unbraid.corpora.glossaries import READERS_VERSION, ReadOptions, files_read
 from unbraid.corpora.sources import SOURCES, locate
 from unbraid.corpora.splits import assign_splits
 from unbraid.definitions import shipped
+from unbraid.definitions.labeller import LABELLER_VERSION
 from unbraid.definitions.labelling import label_file
 from unbraid.pipeline.run import Run
+from unbraid.pipeline.settings import Data
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum
+from unbraid.runtime.store import Store
 
 OWN = "own"  # what results call the corpus of `data.file`
 _FEWEST = {"train": 1, "valid": 2, "test": 5}
@@ -28,6 +33,23 @@ class Corpus:
     valid: pd.DataFrame
     test: pd.DataFrame
 
+    def up_to(self, words: int) -> "Corpus":
+        """The same splits, without their longer definitions."""
+        parts = {}
+        for split in _FEWEST:
+            part = getattr(self, split)
+            parts[split] = part[_words(part) <= words].reset_index(drop=True)
+            if len(parts[split]) < _FEWEST[split]:
+                raise InputError(
+                    f"The {split} split of {self.name} has {len(parts[split])} definitions of up "
+                    f"to {words} words. Raise editing.train_words and editing.test_words."
+                )
+        return replace(self, **parts)
+
+
+def _words(definitions: pd.DataFrame) -> pd.Series:
+    return definitions["text"].map(lambda text: len(text.split()))
+
 
 def digest(definitions: pd.DataFrame) -> str:
     """Identifies definitions by their content, for the keys of what is computed from them."""
@@ -40,6 +62,25 @@ def digest(definitions: pd.DataFrame) -> str:
 def source_path(run: Run, name: str) -> Path:
     """Where one of `SOURCES` is, downloading it into the store if need be."""
     return locate(SOURCES[name], run.store.root / "downloads")
+
+
+@cache
+def _checksum(file: Path, _stamp: tuple[int, int]) -> str:
+    return checksum(file)
+
+
+def corpus_identity(store: Store, data: Data) -> list[Any]:
+    """What `load_corpus` depends on, found without labelling anything."""
+    options = data.read.model_dump(exclude_defaults=True) if data.file else {}
+    if data.file:
+        files = files_read(Path(data.file).expanduser(), **options)
+    elif data.corpus == "wordnet":
+        files = [shipped.WORDNET_FILE]
+    else:
+        files = files_read(locate(SOURCES[data.corpus], store.root / "downloads"))
+    sums = [_checksum(file, (file.stat().st_mtime_ns, file.stat().st_size)) for file in files]
+    sizes = data.model_dump(exclude={"file", "read"})
+    return [sums, options, sizes, LABELLER_VERSION, READERS_VERSION]
 
 
 def _labelled(run: Run, name: str) -> tuple[pd.DataFrame, dict[str, int]]:
@@ -71,7 +112,7 @@ def load_corpus(run: Run, name: str | None = None) -> Corpus:
     name = name or (OWN if data.file else data.corpus)
     table, rows = _labelled(run, name)
     table = table.assign(split=assign_splits(table, valid=data.valid_share, test=data.test_share))
-    usable = table[table["text"].map(lambda text: len(text.split())) <= data.max_words]
+    usable = table[_words(table) <= data.max_words]
     usable = usable.drop_duplicates("text").sample(frac=1, random_state=0)
     parts = {}
     for split, fewest in _FEWEST.items():

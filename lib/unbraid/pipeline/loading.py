@@ -10,6 +10,7 @@ from unbraid.runtime.weights import read_config
 
 _LOADERS = {
     "definition_vae": ("unbraid.definitions.vae", "load_vae"),
+    "role_vae": ("unbraid.definitions.role_vae.editing", "load_role_vae"),
     "syntax_map": ("unbraid.syntax.syntax_map", "load_syntax_map"),
 }
 SHIPPED = Path(__file__).parents[1] / "data" / "models"

@@ -12,6 +12,10 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
         from unbraid.runtime.device import choose_device
 
         choose_device(settings.device)
+    if settings.cluster.executor != "processes":
+        from unbraid.runtime.slurm import check_executor
+
+        check_executor(settings.cluster)
     if settings.survey.reference and "01" in numbers:
         try:
             locate(SOURCES["role_reference"])

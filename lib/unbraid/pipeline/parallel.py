@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 from unbraid.corpora.glossaries import files_read
 from unbraid.corpora.sentences import read_sentences, sample_sentences
 from unbraid.pipeline.corpus import source_path
+from unbraid.pipeline.jobs import failure, job, run_jobs
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.syntax_settings import EXAMPLES
 from unbraid.runtime.errors import InputError
@@ -104,23 +104,53 @@ def write_groups(run: Run, seeds: SeedSet, rows: slice, settings: Generation) ->
     return [[seed, *others] for seed, others in zip(seeds.sentences[rows], variants, strict=True)]
 
 
-def parallel_groups(run: Run, seeds: SeedSet) -> list[Group]:
-    """Each seed's group. Every shard is an artefact, so more seeds reuse the shards of fewer."""
-    settings, groups = run.settings.syntax.generation, []
-    common: dict[str, Any] = {"settings": settings, "model": model_identity(settings.model)}
-    common |= {"lexicon": fingerprint(seeds.lexicon), "seed": run.settings.seed}
+def _shard_inputs(run: Run, seeds: SeedSet, start: int) -> dict[str, Any]:
+    settings, rows = run.settings.syntax.generation, slice(start, start + SHARD_GROUPS)
+    return {
+        "settings": settings,
+        "model": model_identity(settings.model),
+        "lexicon": fingerprint(seeds.lexicon),
+        "seed": run.settings.seed,
+        "shard": fingerprint([start, seeds.sentences[rows], seeds.tags and seeds.tags[rows]]),
+    }
 
-    def build(rows: slice, folder: Path) -> None:
+
+def shard_folder(run: Run, seeds: SeedSet, start: int) -> Path:
+    """The stored groups of the seeds from `start` on. More seeds reuse the shards of fewer."""
+
+    def build(folder: Path) -> None:
+        rows, settings = slice(start, start + SHARD_GROUPS), run.settings.syntax.generation
         write_json(folder / "groups.json", write_groups(run, seeds, rows, settings))
 
-    with progress("writing parallel sentences", len(seeds.sentences)) as advance:
-        for start in range(0, len(seeds.sentences), SHARD_GROUPS):
-            rows = slice(start, start + SHARD_GROUPS)
-            shard = fingerprint([start, seeds.sentences[rows], seeds.tags and seeds.tags[rows]])
-            inputs = common | {"shard": shard}
-            folder = run.store.folder("parallel", GENERATION_VERSION, inputs, partial(build, rows))
-            groups += read_json(folder / "groups.json")
-            advance(len(seeds.sentences[rows]))
+    return run.store.folder("parallel", GENERATION_VERSION, _shard_inputs(run, seeds, start), build)
+
+
+def _submit_shards(run: Run, seeds: SeedSet, starts: range) -> None:
+    """Have the missing shards written by jobs, each of which finds the same seeds for itself."""
+    described = run.plan.parameters | {"settings": run.settings.model_dump(mode="json")}
+    jobs = [
+        job(f"shard-{start}", "shard", described, start, len(seeds.sentences), bool(seeds.tags))
+        for start in starts
+        if not run.store.has("parallel", GENERATION_VERSION, _shard_inputs(run, seeds, start))
+    ]
+    failed = []
+    with progress("writing parallel sentences in jobs", len(jobs)) as advance:
+        for outcome in run_jobs(run.plan, jobs):
+            failed += [outcome] * bool(outcome.status)
+            advance(1)
+    if failed:
+        raise failure(failed, len(starts), "shards of parallel sentences")
+
+
+def parallel_groups(run: Run, seeds: SeedSet) -> list[Group]:
+    """Each seed's group."""
+    starts, groups = range(0, len(seeds.sentences), SHARD_GROUPS), []
+    if run.settings.cluster.executor != "processes":
+        _submit_shards(run, seeds, starts)
+    with progress("writing parallel sentences", len(starts)) as advance:
+        for start in starts:
+            groups += read_json(shard_folder(run, seeds, start) / "groups.json")
+            advance(1)
     return groups
 
 

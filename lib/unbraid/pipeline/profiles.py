@@ -8,9 +8,10 @@ from typing import Any
 import yaml
 
 from unbraid.corpora.opening import read_text
+from unbraid.pipeline.cells import check_cells
 from unbraid.pipeline.project import CHECKOUT, PARAMS, profile_names
 from unbraid.pipeline.settings import Settings
-from unbraid.runtime.config import setting_types
+from unbraid.runtime.config import merge, setting_types
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.store import fingerprint
 
@@ -58,20 +59,6 @@ def _parse(text: str, source: str) -> Any:
         raise InputError(f"{source} is not YAML: {str(error).splitlines()[0]}.") from None
 
 
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`changes` over `base`, group by group. A dotted key stands for nested ones."""
-    merged = dict(base)
-    for key, value in changes.items():
-        name, dot, rest = str(key).partition(".")
-        value = {rest: value} if dot else value
-        if isinstance(value, Mapping):
-            below = merged.get(name)
-            # A grouping is one value: a user's own replaces the profile's rather than joining it.
-            value = merge(below if isinstance(below, Mapping) and name != "grouping" else {}, value)
-        merged[name] = value
-    return merged
-
-
 def read_parameters(path: Path) -> dict[str, Any]:
     """The `profile`, `settings` and `out` of a YAML file."""
     found = _parse(read_text(path), str(path))
@@ -106,8 +93,10 @@ def plan(profile: str = DEFAULT_PROFILE, settings: Any = None, out: Any = None) 
     changes = merge({}, _as_mapping(settings))
     resolved = Settings.checked(merge(base, changes))
     _check_paths(resolved)
+    check_cells(resolved)
     if out is None or out == "":
-        name = profile if resolved == Settings.checked(base) else _own_name(profile, resolved)
+        same = _digest(resolved) == _digest(Settings.checked(base))
+        name = profile if same else _own_name(profile, resolved)
         return Plan(profile, changes, None, resolved, (CHECKOUT or Path.cwd()) / "outputs" / name)
     folder = Path(str(out)).expanduser().absolute()
     if folder.exists() and not folder.is_dir():
@@ -136,8 +125,13 @@ def _value(key: str, text: str) -> Any:
     return _parse(text, f"--set {key}")
 
 
+def _digest(settings: Settings) -> str:
+    """Where jobs run is left out, so that a run can move to a cluster and keep its folder."""
+    return fingerprint(settings.model_dump(mode="json", exclude={"cluster"}))[:8]
+
+
 def _own_name(stem: str, settings: Settings) -> str:
-    return f"{stem}-{fingerprint(settings)[:8]}"
+    return f"{stem}-{_digest(settings)}"
 
 
 def plan_command(target: str, assignments: list[str], out: Path | None) -> Plan:
@@ -162,6 +156,6 @@ def plan_command(target: str, assignments: list[str], out: Path | None) -> Plan:
     if out is not None or base.out is None:
         return changed
     # The file names its folder: a run with other settings goes beside that, not over it.
-    same = changed.settings == base.settings
+    same = _digest(changed.settings) == _digest(base.settings)
     stem = str(Path(base.out) if Path(base.out).name else base.folder)
     return plan(base.profile, changes, base.out if same else _own_name(stem, changed.settings))

@@ -10,6 +10,7 @@ _BUNDLED = _PACKAGE / "project"
 CHECKOUT = None if _BUNDLED.is_dir() else _PACKAGE.parents[1]
 NOTEBOOKS = (CHECKOUT or _BUNDLED) / "notebooks"
 PARAMS = (CHECKOUT or _BUNDLED) / "params"
+READS_SWEEP = "05_metrics"
 
 
 def profile_names() -> list[str]:

@@ -14,10 +14,11 @@ from filelock import FileLock
 
 from unbraid.pipeline.profiles import Plan
 from unbraid.pipeline.project import CHECKOUT
-from unbraid.runtime.files import read_json, write_json
+from unbraid.runtime.files import checksum, read_json, write_json
 from unbraid.runtime.store import fingerprint
 
 FORMAT_VERSION = 1
+CELL_SCORES, CELL_RECORD = "scores.csv", "cell.json"
 _PACKAGES = (
     *("unbraid", "torch", "transformers", "tokenizers", "numpy"),
     *("pandas", "scikit-learn", "spacy", "papermill"),
@@ -65,6 +66,14 @@ def gpu() -> str | None:
     """The GPU that this process has used, if any."""
     torch = sys.modules.get("torch")
     return torch.cuda.get_device_name() if torch and torch.cuda.is_initialized() else None
+
+
+def record_cell(folder: Path, key: str) -> None:
+    """Mark a cell as finished. With its scores, this is all that notebook 05 needs of it."""
+    entry = read_json(folder / "run.json")["notebooks"]["cell"]
+    described = {name: entry[name] for name in ("commit", "seconds", "peak_memory_gb", "gpu")}
+    marks = {"format_version": FORMAT_VERSION, "key": key, "scores": checksum(folder / CELL_SCORES)}
+    write_json(folder / CELL_RECORD, marks | described)
 
 
 def record(plan: Plan, notebook: str, entry: dict[str, Any], checksums: dict[str, str]) -> None:

@@ -1,6 +1,8 @@
 """A notebook's handle on its settings, the store and the run's folder."""
 
+import copy
 import time
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,8 +11,10 @@ from matplotlib.figure import Figure
 
 from unbraid.pipeline.profiles import plan
 from unbraid.pipeline.record import record
+from unbraid.pipeline.settings import Settings
 from unbraid.report.display import show_figure
 from unbraid.report.export import csv_bytes, png_bytes
+from unbraid.runtime.config import merge
 from unbraid.runtime.files import write_bytes
 from unbraid.runtime.memory import PeakMemory
 from unbraid.runtime.store import Store
@@ -32,19 +36,25 @@ class Run:
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._memory = PeakMemory(interval=0.25).__enter__()
 
+    def but(self, changes: Mapping[str, Any]) -> "Run":
+        """The same run, with some settings changed for the stages that it is passed to."""
+        changed = copy.copy(self)
+        changed.settings = Settings.checked(merge(self.settings.model_dump(), changes))
+        return changed
+
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """Show a figure with its caption, and save it under figures/."""
         image = png_bytes(figure)
         write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.png", image)
         show_figure(image, caption)
 
-    def finish(self, *results: pd.DataFrame) -> None:
+    def finish(self, *results: pd.DataFrame, file: str | None = None) -> None:
         """Write the notebook's tidy results, and its entry in run.json."""
         table = pd.concat([part for part in results if len(part)], ignore_index=True)
         seeds = table["seed"] if "seed" in table else pd.Series(index=table.index, dtype=float)
         table["seed"] = seeds.fillna(self.settings.seed).astype(int)
         table = table[_FIRST_COLUMNS + [name for name in table if name not in _FIRST_COLUMNS]]
-        write_bytes(self.folder / "results" / f"{self.notebook}.csv", csv_bytes(table))
+        write_bytes(self.folder / (file or f"results/{self.notebook}.csv"), csv_bytes(table))
         self._memory.__exit__()
         entry = {
             "started": self._started.isoformat(timespec="seconds"),
@@ -55,6 +65,13 @@ class Run:
             "reused": self.store.reused,
         }
         record(self.plan, self.notebook, entry, self.checksums)
+
+
+def means(rows: pd.DataFrame, **columns: Any) -> pd.DataFrame:
+    """Tidy rows: each column's mean where it is defined, with a normal 95% interval."""
+    rows = rows.dropna(axis=1, how="all")
+    table, margin = tidy(dict(rows.mean())), 1.96 * rows.sem().to_numpy()
+    return table.assign(low=table["value"] - margin, high=table["value"] + margin, **columns)
 
 
 def tidy(measures: dict[str, float], **columns: Any) -> pd.DataFrame:

@@ -18,32 +18,77 @@ import papermill
 from tqdm import tqdm
 
 from unbraid.pipeline.profiles import Plan
-from unbraid.pipeline.project import NOTEBOOKS
-from unbraid.runtime.errors import InputError, UnbraidError
-from unbraid.runtime.files import atomic, write_bytes
+from unbraid.pipeline.project import NOTEBOOKS, READS_SWEEP
+from unbraid.pipeline.record import record_cell
+from unbraid.runtime.errors import InputError, StorageError, UnbraidError
+from unbraid.runtime.files import write_bytes
+from unbraid.runtime.jobs import Outcome
 from unbraid.runtime.progress import CHANNEL
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 _SECONDS_BETWEEN_LOG_LINES = 15
 _OUR_ERRORS = {"InputError": InputError, "StorageError": UnbraidError, "UnbraidError": UnbraidError}
 
 
 def run_notebooks(plan: Plan, names: list[str]) -> None:
-    """Execute the notebooks in order, stopping at the first that fails."""
-    with atomic(plan.folder / "notebooks" / ".writable") as probe:
-        probe.touch()
-    (plan.folder / "notebooks" / ".writable").unlink(missing_ok=True)
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    """Execute the notebooks in order, stopping at the first that fails.
+
+    A failed cell of the sweep holds back only the notebook that reads it, and is raised last.
+    """
+    probe = plan.folder / "notebooks" / f".writable-{os.getpid()}"
+    write_bytes(probe, b"")
+    probe.unlink()
+    held_back = None
     for number, name in enumerate(names, start=1):
         title, started = f"[{number}/{len(names)}] {name}", time.monotonic()
+        try:
+            if name == READS_SWEEP:
+                _sweep(plan, title)
+        except UnbraidError as error:
+            held_back = error
+            print(f"{title}: left out, as its sweep is not complete", flush=True)
+            continue
+        _run(name, plan, plan.folder / "notebooks", title)
+        print(f"{title}: done in {tqdm.format_interval(time.monotonic() - started)}", flush=True)
+    if held_back:
+        raise held_back
+
+
+def _sweep(plan: Plan, title: str) -> None:
+    from unbraid.pipeline.sweep import run_sweep
+
+    started = time.monotonic()
+
+    def report(outcome: Outcome, done: int, total: int) -> None:
+        left = tqdm.format_interval((time.monotonic() - started) / done * (total - done))
+        ending = "FAILED" if outcome.status else "done"
+        print(f"{title}  cell {done}/{total} {outcome.name}: {ending}, {left} left", flush=True)
+
+    run_sweep(plan, report)
+
+
+def run_cell(plan: Plan, key: str) -> None:
+    """Execute the notebook of one cell, whose own folder `plan` names."""
+    os.environ.pop(CHANNEL, None)
+    _run("cell", plan, plan.folder, None)
+    record_cell(plan.folder, key)
+
+
+def _run(name: str, plan: Plan, folder: Path, title: str | None) -> None:
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    try:
         with tempfile.TemporaryDirectory(prefix="unbraid-") as scratch:
             channel = Path(scratch) / "progress"
             with _kernel_environment(Path(scratch), channel), _showing(channel, title):
-                _execute(name, plan, Path(scratch) / "executed.ipynb")
-        print(f"{title}: done in {tqdm.format_interval(time.monotonic() - started)}", flush=True)
+                _execute(name, plan, Path(scratch) / "executed.ipynb", folder)
+    except OSError as error:
+        raise StorageError(
+            f"{name}: could not use the temporary folder {tempfile.tempdir or ''}: "
+            f"{error.strerror or error}. Earlier results are untouched."
+        ) from error
 
 
-def _execute(name: str, plan: Plan, executed: Path) -> None:
-    folder = plan.folder / "notebooks"
+def _execute(name: str, plan: Plan, executed: Path, folder: Path) -> None:
     failed = folder / f"{name}.failed.ipynb"  # so that an earlier good copy is not lost
     source = executed.with_name("source.ipynb")
     nbformat.write(jupytext.read(NOTEBOOKS / f"{name}.py"), source)
@@ -80,11 +125,14 @@ def _publish(executed: Path, target: Path) -> None:
     """Copy a notebook without its pairing, its scratch paths and its cells' time stamps."""
     notebook = _read(executed)
     notebook.metadata.pop("jupytext", None)
+    notebook.metadata.pop("widgets", None)
     for key in ("input_path", "output_path"):
         notebook.metadata.papermill[key] = target.name
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        for output in cell.get("outputs", []):  # with no kernel, a widget's static view shows
+            output.get("data", {}).pop(WIDGET, None)
     write_bytes(target, (nbformat.writes(notebook) + "\n").encode())
 
 
@@ -106,8 +154,11 @@ def _kernel_environment(scratch: Path, channel: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _showing(channel: Path, title: str) -> Iterator[None]:
-    """Relay the kernel's progress: as one live line on a terminal, else as a line now and then."""
+def _showing(channel: Path, title: str | None) -> Iterator[None]:
+    """Relay the kernel's progress: as one live line on a terminal, else as a line now and then.
+
+    With no title, only its notices are relayed.
+    """
     channel.touch()
     done = threading.Event()
 
@@ -119,7 +170,7 @@ def _showing(channel: Path, title: str) -> Iterator[None]:
                 ending = done.wait(0.25)
                 *lines, unread = (unread + file.read()).split("\n")
                 for message in map(json.loads, lines):
-                    status = message.get("status", status)
+                    status = message.get("status", status) if title else ""
                     if "notice" in message:
                         tqdm.write(message["notice"], file=sys.stderr)
                 if not bar.disable:

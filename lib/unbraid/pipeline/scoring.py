@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from unbraid.definitions.factors import factor_values
+from unbraid.definitions.latent import LatentModel
+from unbraid.definitions.role_vae.editing import RoleVAE
 from unbraid.definitions.vae_training import untrained_vae
 from unbraid.metrics import METRICS_VERSION, score
 from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.vaes import Trained
+from unbraid.runtime.device import choose_device, seeded
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
@@ -53,21 +56,38 @@ def _scores(run: Run, corpus: Corpus, source: Any, codes: Callable[[], np.ndarra
     return table.assign(corpus=corpus.name, grouping=grouping, reading=scoring.reading)
 
 
-def _codes(run: Run, corpus: Corpus, trained: Trained, control: str) -> np.ndarray:
+def _untrained(run: Run, model: Any) -> LatentModel:
+    """The same network with fresh weights, on the same whitened embeddings."""
+    seed, device = run.settings.seed, run.settings.device
+    if isinstance(model, RoleVAE):
+        with seeded(seed):
+            twin = RoleVAE(model.settings, model.grouping, model.slots).to(choose_device(device))
+        twin.codebook.frozen.copy_whitening(model.codebook.frozen)
+        return twin
+    fresh = untrained_vae(model.kind, model.settings, seed, device)
+    fresh.embedding.copy_whitening(model.embedding)
+    return fresh
+
+
+def held_out_codes(run: Run, corpus: Corpus, trained: Trained, control: str = "none") -> np.ndarray:
     model = trained.model
     if control == "untrained":
-        model = untrained_vae(model.kind, model.settings, run.settings.seed, run.settings.device)
-        model.embedding.copy_whitening(trained.model.embedding)
         # Fresh weights give codes so small that z-min-var would take all of them for collapsed.
-        codes = model.encode(corpus.test)
+        codes = _untrained(run, model).encode(corpus.test)
         return codes / codes.std(axis=0).mean()
-    return model.encode(list(corpus.test["text"]) if control == "roles_withheld" else corpus.test)
+    codes = model.encode(list(corpus.test["text"]) if control == "roles_withheld" else corpus.test)
+    if control in ("extents_only", "slots_only"):
+        return np.hsplit(codes, [len(model.factors)])[control == "slots_only"]
+    return codes
 
 
 def model_scores(run: Run, corpus: Corpus, trained: Trained, control: str = "none") -> pd.DataFrame:
-    """Tidy scores of a model ("none"), of its "untrained" encoder, or with "roles_withheld"."""
+    """Tidy scores of a model ("none"), of its "untrained" encoder, or with "roles_withheld".
+
+    The role VAE's code can also be scored in part: "extents_only" or "slots_only".
+    """
     source = [trained.key, control]
-    table = _scores(run, corpus, source, lambda: _codes(run, corpus, trained, control))
+    table = _scores(run, corpus, source, lambda: held_out_codes(run, corpus, trained, control))
     return table.assign(**trained.columns, control=control)
 
 

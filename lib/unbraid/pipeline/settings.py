@@ -1,18 +1,19 @@
 """Every setting of a run. Defaults are the published values; profiles change them."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from unbraid.corpora.glossaries.options import ReadOptions
-from unbraid.definitions.factors import check_grouping, resolve_grouping
+from unbraid.definitions.role_vae.settings import RoleVAESettings
 from unbraid.definitions.vae_settings import VAESettings
 from unbraid.metrics.protocol import Protocol
+from unbraid.pipeline.editing_settings import AnyGrouping, CorpusName, Editing, Latent
+from unbraid.pipeline.sweep_settings import Sweep
 from unbraid.pipeline.syntax_settings import Parsing, Syntax
+from unbraid.runtime.cluster import Cluster
 from unbraid.runtime.config import Config
 from unbraid.runtime.schedule import Training
-
-CorpusName = Literal["wordnet", "wiktionary", "wikipedia"]
 
 
 class Data(Config):
@@ -45,7 +46,7 @@ class Survey(Config):
 
 
 class Scoring(Config):
-    grouping: int | dict[str, tuple[str, ...]] = Field(
+    grouping: AnyGrouping = Field(
         1, description="1 to 4, or your own mapping from factor names to lists of roles."
     )
     reading: Literal["pattern", "extent", "content"] = Field(
@@ -53,14 +54,6 @@ class Scoring(Config):
     )
     min_count: int = Field(default=30, ge=2, description="Values in fewer definitions are merged.")
     protocol: Protocol = Protocol()
-
-    @field_validator("grouping", mode="before")
-    @classmethod
-    def _known_grouping(cls, value: Any) -> Any:
-        if isinstance(value, dict):
-            return check_grouping(value)
-        resolve_grouping(value)
-        return value
 
 
 class Performance(Config):
@@ -100,6 +93,11 @@ class Settings(Config):
     vae: VAESettings = VAESettings()
     training: Training = Training()
     scoring: Scoring = Scoring()
+    latent: Latent = Latent()
+    role_vae: RoleVAESettings = RoleVAESettings()
+    editing: Editing = Editing()
+    sweep: Sweep = Sweep()
+    cluster: Cluster = Cluster()
     syntax: Syntax = Syntax()
     parsing: Parsing = Parsing()
     performance: Performance = Performance()

@@ -20,6 +20,7 @@ MODEL_COLOURS = {
     "dsr_vae": ORANGE,
     "dsr_vae (separate)": RED,
     "cvae": GREEN,
+    "role_vae": PINK,
     "unbraid": BLUE,
     "distilled": RED,
     "lda": ORANGE,

@@ -1,7 +1,6 @@
 """Views of the syntax strand: groups, closest words, projections, learning curves and trees."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
 
 import numpy as np
 import pandas as pd
@@ -9,30 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Arc
 
 from unbraid.corpora.treebanks import Tree
-from unbraid.report.display import show_html
+from unbraid.report.marked import show_marked
 from unbraid.report.published import CLOSEST_WORDS, FEW_SHOT_LAS
 from unbraid.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, colour, panels, styled
 
-Marked = tuple[Sequence[str], Sequence[int]]  # words, and the positions to highlight
 MEASURES = ["same_label", "same_head_label", "depth_correlation", "same_word", "same_position"]
-
-
-def _marked(words: Sequence[str], positions: Sequence[int]) -> tuple[str, str]:
-    pairs = [(word, i in positions) for i, word in enumerate(words)]
-    html = " ".join(f"<mark>{escape(word)}</mark>" if on else escape(word) for word, on in pairs)
-    return html, " ".join(f"[{word}]" if on else word for word, on in pairs)
-
-
-def show_marked(rows: Sequence[Sequence[Marked]], header: Sequence[str] = ()) -> None:
-    """A table of sentences with some words highlighted."""
-    cells = [[_marked(*cell) for cell in row] for row in rows]
-    left = 'style="text-align:left"'
-    head = "".join(f"<th {left}>{escape(name)}</th>" for name in header)
-    body = "".join(
-        f"<tr>{''.join(f'<td {left}>{html}</td>' for html, _ in row)}</tr>" for row in cells
-    )
-    plain = "\n".join(" | ".join(text for _, text in row) for row in cells)
-    show_html(f"<table><tr>{head}</tr>{body}</table>", plain)
 
 
 def show_group(group: Sequence[Sequence[str]]) -> None:

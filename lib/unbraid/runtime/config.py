@@ -1,5 +1,6 @@
 """The base of every group of settings: typed, frozen and closed to unknown names."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
@@ -30,6 +31,20 @@ class Config(BaseModel):
     def but(self, **changes: Any) -> Self:
         """A validated copy with some settings changed."""
         return self.checked({**dict(self), **changes})
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`changes` over `base`, group by group. A dotted key stands for nested ones."""
+    merged = dict(base)
+    for key, value in changes.items():
+        name, dot, rest = str(key).partition(".")
+        value = {rest: value} if dot else value
+        if isinstance(value, Mapping):
+            below = merged.get(name)
+            # A grouping is one value: a user's own replaces the profile's rather than joining it.
+            value = merge(below if isinstance(below, Mapping) and name != "grouping" else {}, value)
+        merged[name] = value
+    return merged
 
 
 def setting_types(group: type[BaseModel], prefix: str = "") -> dict[str, Any]:

@@ -71,6 +71,9 @@ class Store:
             self.computed.append(name)
         return final
 
+    def has(self, stage: str, version: int, inputs: Mapping[str, Any]) -> bool:
+        return (self.root / stage / fingerprint([version, inputs])).exists()
+
     def table(
         self, stage: str, version: int, inputs: Mapping[str, Any], build: Callable[[], pd.DataFrame]
     ) -> pd.DataFrame:

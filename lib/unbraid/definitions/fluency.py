@@ -1,0 +1,58 @@
+"""How fluent and how varied a set of generated definitions is."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from unbraid.definitions.batches import pad
+from unbraid.runtime.device import choose_device, send
+from unbraid.runtime.pretrained import pretrained, token_batches
+
+PROMPT = "Definition:"
+BIGRAMS = 1000  # counted for variety: the share of new ones falls as more are read
+
+
+class Judge:
+    """A causal language model, which reads each text as "Definition: TEXT."."""
+
+    def __init__(self, name: str, device: str = "auto") -> None:
+        self.device = choose_device(device)
+        self.tokenizer = pretrained("AutoTokenizer", name)
+        self.model = pretrained("AutoModelForCausalLM", name).to(self.device).eval()
+
+    def costs(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's nats and tokens. The stop counts, so a text pays for breaking off."""
+        prompt = self.tokenizer(PROMPT)["input_ids"]
+        framed = [f" {text.rstrip('.')}." for text in texts]
+        found = self.tokenizer(framed, add_special_tokens=False, split_special_tokens=True)
+        sequences = [prompt + ids for ids in found["input_ids"]]
+        lengths = np.array([len(ids) for ids in found["input_ids"]])
+        nats = np.zeros(len(texts))
+        for rows in token_batches([len(ids) for ids in sequences], self.device):
+            ids = send(pad([sequences[row] for row in rows]).T, self.device)
+            targets = ids[:, len(prompt) :]
+            with torch.no_grad():  # padding comes last, where no real token can attend to it
+                logits = self.model(ids[:, :-1], logits_to_keep=targets.shape[1]).logits
+            losses = logits.logsumexp(-1) - logits.gather(2, targets[..., None])[..., 0]
+            real = np.arange(targets.shape[1]) < lengths[rows, None]
+            nats[rows] = (losses.cpu().numpy() * real).sum(1)
+        return nats, lengths
+
+    def perplexity(self, texts: Sequence[str]) -> tuple[float, float, float]:
+        """Over all the texts' tokens, with a 95% bootstrap interval over the texts."""
+        nats, tokens = self.costs(texts)
+        draws = np.random.default_rng(0).integers(len(texts), size=(1000, len(texts)))
+        low, high = np.quantile(nats[draws].sum(1) / tokens[draws].sum(1), [0.025, 0.975])
+        return float(np.exp(nats.sum() / tokens.sum())), float(np.exp(low)), float(np.exp(high))
+
+
+def variety(texts: Sequence[str]) -> dict[str, float]:
+    words = [text.lower().split() for text in texts]
+    bigrams = [pair for each in words for pair in pairwise(["", *each])][:BIGRAMS]
+    return {
+        "distinct_texts": len(set(texts)) / len(texts),
+        "distinct_bigrams": len(set(bigrams)) / max(len(bigrams), 1),
+        "words": float(np.mean([len(each) for each in words])),
+    }

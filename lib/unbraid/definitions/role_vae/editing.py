@@ -1,0 +1,114 @@
+"""The role VAE's edits. Each changes one block of the code, and the decoder does the rest."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from unbraid.definitions.factors import check_grouping
+from unbraid.definitions.latent import line
+from unbraid.definitions.pieces import check_pieces
+from unbraid.definitions.role_vae.layout import HEAD_PLACE
+from unbraid.definitions.role_vae.model import EXTENT_STEP, BlockVAE
+from unbraid.definitions.role_vae.settings import RoleVAESettings
+from unbraid.runtime.errors import InputError, suggest
+from unbraid.runtime.weights import CONFIG, load_weights
+
+
+class RoleVAE(BlockVAE):
+    def block(self, factor: str) -> np.ndarray:
+        """The dimensions of a factor: its extent, then its slots."""
+        if factor not in self.factors:
+            raise InputError(f"There is no factor {factor!r}. {suggest(str(factor), self.factors)}")
+        k, size = self.factors.index(factor), self.settings.slot_size
+        first = len(self.factors) + sum(self.slots[:k]) * size
+        return np.r_[k, first : first + self.slots[k] * size]
+
+    def swap_codes(self, codes: np.ndarray, donors: np.ndarray, factor: str) -> np.ndarray:
+        """The codes with one block taken from the donors'."""
+        block, edited = self.block(factor), codes.copy()
+        edited[:, block] = donors[:, block]
+        # The new span takes the old one's place, unless it stands on the other side of the head.
+        place = block[1 : 1 + self.settings.slot_size]
+        old, new = self._sides(codes[:, place]), self._sides(donors[:, place])
+        stays = np.ix_(old == new, place)
+        edited[stays] = codes[stays]
+        return edited
+
+    def _sides(self, slots: np.ndarray) -> np.ndarray:
+        """-1, 0 or 1 for a place before, at or after the head; NaN for an empty slot."""
+        places = self.codebook.place_words().detach().cpu().numpy()
+        nearest = np.square(slots[:, None] - places).sum(-1).argmin(1)
+        return np.where(slots.any(1), np.sign(nearest - HEAD_PLACE), np.nan)
+
+    def swap(
+        self, texts: Any, donors: Any, factor: str = "supertype", **decoding: Any
+    ) -> list[str]:
+        """Each definition with its donor's factor for its own. One donor may serve all.
+
+        Where the donor lacks the factor, the definition loses it.
+        """
+        self.block(factor)
+        return self.decode(self.swap_codes(*self._whole(texts, donors), factor), **decoding)
+
+    def drop(self, texts: Any, factor: str, **decoding: Any) -> list[str]:
+        """Each definition without the factor."""
+        block, (codes,) = self.block(factor), self._whole(texts)
+        codes[:, block] = 0
+        codes[:, block[0]] = -EXTENT_STEP * float(self.usual[block[0]])
+        return self.decode(codes, **decoding)
+
+    def add(self, texts: Any, donors: Any, factor: str, **decoding: Any) -> list[str]:
+        """Each definition that lacks the factor, with its donor's. The others keep their own."""
+        block, (codes, given) = self.block(factor), self._whole(texts, donors)
+        lacks = ~codes[:, block[1:]].any(1, keepdims=True)
+        return self.decode(
+            np.where(lacks, self.swap_codes(codes, given, factor), codes), **decoding
+        )
+
+    def interpolate(
+        self,
+        texts: Any,
+        others: Any,
+        factor: str | None = None,
+        *,
+        steps: int = 10,
+        **decoding: Any,
+    ) -> list[list[str]]:
+        """As for every VAE; with a `factor`, only that block moves."""
+        start, end = self._whole(texts, others)
+        end = end if factor is None else self.swap_codes(start, end, factor)
+        return self.decode_paths(line(start, end, steps), **decoding)
+
+    def reconstruct(self, texts: Any, **decoding: Any) -> list[str]:
+        return self.decode(*self._whole(texts), **decoding)
+
+    def fits(self, texts: Any) -> np.ndarray:
+        """Whether each definition's spans fit their blocks, and T5 knows all its characters."""
+        return self._encode(self.examples(texts))[1]
+
+    def _whole(self, *lists: Any) -> list[np.ndarray]:
+        """Codes of definitions that a user expects back, with a warning if some lose words."""
+        examples = [self.examples(items) for items in lists]
+        for each in examples:
+            if len(rows := np.flatnonzero(~self.fits(each))):
+                warnings.warn(
+                    f"{len(rows)} of {len(each)} definitions (the first is number {rows[0]}) have "
+                    "a span too long for its block or a character unknown to T5, and will lose "
+                    "words. `model.fits(texts)` says which.",
+                    stacklevel=3,
+                )
+        return self._encode_alike(*examples)
+
+
+def load_role_vae(folder: Path, config: dict[str, Any]) -> RoleVAE:
+    settings, slots = RoleVAESettings.checked(config.get("settings")), config.get("slots")
+    grouping = check_grouping(config.get("grouping", {}))
+    valid = isinstance(slots, list) and all(isinstance(n, int) and 0 < n < 10_000 for n in slots)
+    if not valid or len(slots or []) != len(grouping) + 1:
+        raise InputError(f"{folder / CONFIG}: `slots` should give a count for each block.")
+    model = RoleVAE(settings, grouping, config["slots"])
+    check_pieces(model.pieces, folder, config)
+    load_weights(folder, model)
+    return model

@@ -1,0 +1,85 @@
+"""A run's jobs: starting them where the settings say, and `python -m` for one of them."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+from unbraid.pipeline.profiles import Plan, plan
+from unbraid.pipeline.settings import Settings
+from unbraid.runtime.errors import InputError, UnbraidError
+from unbraid.runtime.jobs import Job, Outcome, follow_lifeline, run_here, shares, usable_gpus
+from unbraid.runtime.progress import notice
+
+
+def job(name: str, kind: str, parameters: dict[str, Any], *arguments: Any) -> Job:
+    described = json.dumps([kind, parameters, *arguments], default=str)
+    return Job(name, [sys.executable, "-m", "unbraid.pipeline.jobs", described])
+
+
+def workers(settings: Settings) -> list[dict[str, str]]:
+    return shares(settings.cluster, settings.device, usable_gpus(settings.device))
+
+
+def run_jobs(planned: Plan, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    """Each job's outcome as it ends. What a job that ended well had to say is passed on."""
+    if not jobs:
+        return
+    cluster = planned.settings.cluster
+    outcomes: Any
+    if cluster.executor == "processes":
+        outcomes = run_here(jobs, workers(planned.settings))
+    else:
+        from unbraid.runtime.slurm import run_arrays
+
+        outcomes = run_arrays(jobs, cluster, planned.folder / "jobs")
+    with closing(outcomes):
+        for outcome in outcomes:
+            if outcome.message and not outcome.status:
+                notice(f"{outcome.name}: {outcome.message}")
+            yield outcome
+
+
+def cause(outcome: Outcome) -> str:
+    if outcome.status < 0:
+        return f"It was ended by signal {-outcome.status}. {outcome.message}".strip()
+    return outcome.message or f"It ended with status {outcome.status}."
+
+
+def failure(failed: Sequence[Outcome], total: int, what: str) -> UnbraidError:
+    """One error for all the failed jobs; an InputError if the input was to blame for each."""
+    causes: dict[str, list[str]] = {}
+    for outcome in failed:
+        causes.setdefault(cause(outcome), []).append(outcome.name)
+    lines = [f"\n  {', '.join(sorted(names))}: {text}" for text, names in causes.items()]
+    kind = InputError if all(outcome.status == 2 for outcome in failed) else UnbraidError
+    return kind(
+        f"{len(failed)} of {total} {what} failed; the same command tries them again."
+        + "".join(lines)
+    )
+
+
+def _main(kind: str, parameters: dict[str, Any], *arguments: Any) -> None:
+    follow_lifeline()
+    if kind == "cell":
+        from unbraid.pipeline.runner import run_cell
+
+        run_cell(plan(**parameters), *arguments)
+    else:
+        from unbraid.pipeline.parallel import seed_set, shard_folder
+        from unbraid.pipeline.run import Run
+
+        run, (start, count, tagged) = Run("shard", **parameters), arguments
+        seeds = seed_set(run).head(count)
+        shard_folder(run, seeds if tagged else seeds.untagged(), start)
+
+
+if __name__ == "__main__":
+    try:
+        _main(*json.loads(sys.argv[1]))
+    except UnbraidError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)

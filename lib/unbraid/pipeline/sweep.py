@@ -1,0 +1,77 @@
+"""Running a sweep's unfinished cells, and collecting the scores of all."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from unbraid.pipeline.cell_scores import cell_key
+from unbraid.pipeline.cells import Cell, cells
+from unbraid.pipeline.jobs import failure, job, run_jobs
+from unbraid.pipeline.profiles import Plan
+from unbraid.pipeline.record import CELL_RECORD, CELL_SCORES
+from unbraid.pipeline.run import Run
+from unbraid.runtime.config import merge
+from unbraid.runtime.files import checksum, read_json
+from unbraid.runtime.jobs import Outcome
+from unbraid.runtime.progress import notice, progress
+from unbraid.runtime.store import Store
+
+
+def cell_folder(plan: Plan, cell: Cell) -> Path:
+    return plan.folder / "cells" / cell.name
+
+
+def key_of(plan: Plan, cell: Cell) -> str:
+    return cell_key(Store(), cell.settings(plan.settings), cell.model, cell.controlled)
+
+
+def is_finished(plan: Plan, cell: Cell) -> bool:
+    """Whether the cell's folder holds whole scores, made from today's settings and data."""
+    folder = cell_folder(plan, cell)
+    if not (folder / CELL_RECORD).exists():
+        return False
+    try:
+        record = read_json(folder / CELL_RECORD)
+        key, whole = record["key"], record["scores"] == checksum(folder / CELL_SCORES)
+    except (OSError, ValueError, KeyError, TypeError):
+        key, whole = None, False
+    if not whole:
+        notice(f"The scores in {folder} are damaged or missing: computing them again.")
+    return whole and key == key_of(plan, cell)
+
+
+def run_sweep(plan: Plan, report: Callable[[Outcome, int, int], Any] | None = None) -> None:
+    """Run every unfinished cell, whatever happens to the others, and then raise if any failed.
+
+    `report` is given each outcome, how many have ended, and how many there are to run.
+    """
+    every, jobs, failed = cells(plan.settings), [], []
+    for cell in every:
+        if not is_finished(plan, cell):
+            settings, out = merge(plan.changes, cell.narrowing()), str(cell_folder(plan, cell))
+            parameters = plan.parameters | {"settings": settings, "out": out}
+            jobs.append(job(cell.name, "cell", parameters, key_of(plan, cell)))
+    outcomes: Any = run_jobs(plan, jobs)
+    with closing(outcomes):
+        for number, outcome in enumerate(outcomes, start=1):
+            failed += [outcome] * bool(outcome.status)
+            if report:
+                report(outcome, number, len(jobs))
+    if failed:
+        raise failure(failed, len(every), "cells")
+
+
+def sweep_results(run: Run) -> pd.DataFrame:
+    """The tidy results of every cell, which are run first if need be."""
+    with progress("running the sweep", len(cells(run.settings))) as advance:
+        run_sweep(run.plan, lambda *_: advance(1))
+    tables = [
+        pd.read_csv(cell_folder(run.plan, cell) / CELL_SCORES, dtype={"grouping": str}).assign(
+            cell=cell.name, controlled=cell.controlled
+        )
+        for cell in cells(run.settings)
+    ]
+    return pd.concat(tables, ignore_index=True)
