@@ -1,6 +1,8 @@
 """Stage: all that one cell of a sweep measures, and the key that says when it is stale."""
 
-from itertools import product
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,9 @@ from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.scoring import SCORING_VERSION, length_scores, model_scores
 from unbraid.pipeline.settings import Settings
 from unbraid.pipeline.vaes import MEASURES_VERSION, TRAINING_VERSION, Trained, held_out_measures
+from unbraid.runtime.errors import InputError
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.progress import notice
 from unbraid.runtime.store import Store, fingerprint
 
 CELL_VERSION = 1
@@ -37,24 +41,43 @@ def cell_key(store: Store, settings: Settings, kind: str, controlled: bool) -> s
     )
 
 
+def _if_scorable(what: str, compute: Callable[[], list[pd.DataFrame]]) -> list[pd.DataFrame]:
+    """A small corpus may support its main scores and yet not those of some other view."""
+    try:
+        return compute()
+    except InputError as error:
+        notice(f"Left out {what}. {error}")
+        return []
+
+
 def grouping_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
     """Tidy scores of one model under each grouping."""
-    groupings = {str(g): g for g in (run.settings.scoring.grouping, *run.settings.sweep.groupings)}
-    runs = [run.but({"scoring.grouping": grouping}) for grouping in groupings.values()]
-    return pd.concat([model_scores(each, corpus, trained) for each in runs], ignore_index=True)
+
+    def under(grouping: Any) -> list[pd.DataFrame]:
+        return [model_scores(run.but({"scoring.grouping": grouping}), corpus, trained)]
+
+    tables, seen = under(run.settings.scoring.grouping), [run.settings.scoring.grouping]
+    for number, grouping in enumerate(run.settings.sweep.groupings, start=1):
+        if grouping not in seen:
+            seen.append(grouping)
+            name = f"own {number}" if isinstance(grouping, dict) else grouping
+            found = _if_scorable(f"grouping {name}", partial(under, grouping))
+            tables += [table.assign(grouping=name) for table in found]
+    return pd.concat(tables, ignore_index=True)
 
 
 def control_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
     """Tidy scores under every reading, of the model and of each control that applies to it."""
-    controls = ["none", "untrained", *["roles_withheld"] * trained.model.reads_roles]
-    runs = {reading: run.but({"scoring.reading": reading}) for reading in READINGS}
-    tables = [
-        model_scores(runs[reading], corpus, trained, control)
-        for reading, control in product(READINGS, controls)
-        if (reading, control) != (run.settings.scoring.reading, "none")
-    ]
-    tables += [length_scores(each, corpus).assign(**trained.columns) for each in runs.values()]
-    return pd.concat(tables, ignore_index=True)
+
+    def under(reading: str) -> list[pd.DataFrame]:
+        controls = ["none"] * (reading != run.settings.scoring.reading) + ["untrained"]
+        controls += ["roles_withheld"] * trained.model.reads_roles
+        changed = run.but({"scoring.reading": reading})
+        tables = [model_scores(changed, corpus, trained, control) for control in controls]
+        return [*tables, length_scores(changed, corpus).assign(**trained.columns)]
+
+    found = [_if_scorable(f"the {name} reading", partial(under, name)) for name in READINGS]
+    return pd.concat(chain.from_iterable(found), ignore_index=True)
 
 
 def training_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
