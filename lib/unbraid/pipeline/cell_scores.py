@@ -6,7 +6,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from unbraid.definitions.factors import READINGS
@@ -84,13 +83,13 @@ def training_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFram
     """Tidy rows: the held-out measures, and how far from finished the training was."""
     history = trained.history
     epochs, best = history["epoch"].to_numpy(), history["loss"].cummin().to_numpy()
-    earlier = best[epochs <= epochs[-1] - 1 + 1e-9]
+    earlier = best[epochs <= 0.8 * epochs[-1] + 1e-9]
     measures = {
         "train_definitions": len(corpus.train),
         "test_definitions": len(corpus.test),
         "epochs": epochs[-1],
-        # With no validation an epoch before the end, nothing says that the loss has levelled off.
-        "last_epoch_gain": 1 - best[-1] / earlier[-1] if len(earlier) else np.float64(1),
+        # The fall of the validation loss in the last fifth; 1 if there was no validation before.
+        "late_gain": 1 - best[-1] / earlier[-1] if len(earlier) else 1.0,
     }
     tables = [held_out_measures(run, corpus, trained), tidy(measures, **trained.columns)]
     return pd.concat(tables, ignore_index=True)
