@@ -16,7 +16,7 @@
 # supervision improves several. A score means little by itself, though. Some of these metrics give
 # noise a high mark, and the supervised encoders read the very labels that they are scored against.
 # So this notebook asks a narrower question: how far are the codes above chance, and above what an
-# encoder gets without any training?
+# encoder gets without any training? It ends with a verdict on the paper's three research questions.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -29,11 +29,13 @@ import pandas as pd
 
 import unbraid
 from unbraid import metrics
+from unbraid.pipeline import verdicts
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.scoring import held_out_factors, scores_with_controls
+from unbraid.pipeline.sweep import sweep_results
 from unbraid.pipeline.vaes import trained_vae
-from unbraid.report import plots, scores
+from unbraid.report import plots, scores, study
 from unbraid.report.display import listed, quoted, say, show_source, show_table
 
 run = Run("05_metrics", profile, settings, out)
@@ -107,7 +109,7 @@ run.figure(
 say("\n".join(f"- {quoted(note)}" for note in factors.attrs["notes"]) or "No values were merged.")
 
 # %% [markdown]
-# ## The models, and three controls
+# ## The models of notebooks 2 and 3, and three controls
 #
 # Besides its floor, each model is set against:
 #
@@ -133,46 +135,19 @@ run.figure(
     "Lines are 95% intervals over the sampling of definitions, for one training seed.",
 )
 
-# %% [markdown]
-# The same values follow in a table, beside the paper's. The two are not strictly comparable: the
-# published ones come from another labeller and larger models, and the paper does not say which
-# reading of a factor's value lies behind them.
-
-# %%
-show_table(scores.beside_published(results))
-
-# %% [markdown]
-# ## What the run shows
-#
-# A difference is named below only where the two intervals do not overlap.
-
 # %%
 lines = []
-for each in models:
+for each in models[1:]:
     trained = (each.name, "none")
+    rivals = {"the plain VAE": ("vae", "none"), "its untrained encoder": (each.name, "untrained")}
     lines.append(f"- {scores.above_floor(results, each.name)}")
-    rivals = {"its untrained encoder": (each.name, "untrained")}
-    if each.name != "vae":
-        rivals["the plain VAE"] = ("vae", "none")
     lines += [
         f"  - Against {k}: {scores.contrast(results, trained, v)}." for k, v in rivals.items()
     ]
-say("\n".join(lines))
+say("Differences are named only where two intervals do not overlap.\n\n" + "\n".join(lines))
 
 # %% [markdown]
-# How much of a supervised model's lead was there before any training? The table takes explicitness,
-# the metric that most directly asks whether the roles are in the code at all.
-
-# %%
-explicit = scores.by_control(results, "explicitness")
-show_table(explicit)
-free = [
-    name for name, row in explicit.iterrows() if row["untrained"] > explicit.loc["vae", "trained"]
-]
-say(f"Untrained encoders that already beat the trained plain VAE: {listed(map(quoted, free))}.")
-
-# %% [markdown]
-# Finally, the matrix from which MIG and modularity are computed. In a disentangled code each row would
+# Next, the matrix from which MIG and modularity are computed. In a disentangled code each row would
 # have one dark cell, and each column at most one.
 
 # %%
@@ -187,16 +162,127 @@ run.figure(
 )
 
 # %% [markdown]
-# ## What this does not show
+# ## The sweep
 #
-# The intervals cover the choice of test definitions, not of the training seed. The scores hold for
-# one grouping, one reading and one latent size. A supervised model that beats the plain VAE while
-# reading the labels has shown that it can carry them, which is less than finding structure in words;
-# the separate model and the withheld roles speak to that.
-#
-# **Things to try.** `--set scoring.reading=content` scores what the spans say instead of how long they
-# are, and retrains nothing. `unbraid score codes.npy factors.csv` puts your own model through the
-# same metrics.
+# One seed on one corpus settles nothing. The paper crosses three corpora, three models and four latent
+# sizes, and scores each model under four groupings. Here each such **cell** is a run of
+# `notebooks/cell.ipynb`, with its own executed copy under `cells/`. Unfinished cells are run now.
 
 # %%
-run.finish(results)
+sweep = sweep_results(run)
+grouping, reading = results["grouping"].astype(str).iloc[0], run.settings.scoring.reading
+first, top = sweep["corpus"].iloc[0], verdicts.largest(sweep)
+show_table(study.training_table(top, verdicts.undertrained(sweep)), digits=2)
+say(f"The sweep has {sweep['cell'].nunique()} cells. The table gives means at the largest size.")
+
+# %% [markdown]
+# `late_gain` is the share by which the validation loss fell in the last fifth of training. A cell counts
+# as **undertrained** if that is over 1%, if its code carries under one nat, or if it saw fewer than
+# 10,000 definitions. A learning rate that falls to zero flattens any curve, so passing means "levelled
+# off at this size and schedule", not "as good as the published model".
+#
+# ### Table 4
+#
+# The paper does not say what a factor's value is. The authors' later code takes the sequence of its role
+# labels, our `pattern` reading, so that is what stands beside their figures. The two are still not
+# strictly comparable: theirs come from another labeller and larger models. Arrows mark errors.
+
+# %%
+trained = top[(top["control"] == "none") & (top["grouping"] == grouping)]
+compared = "pattern" if "pattern" in set(trained["reading"]) else reading
+show_table(study.table_four(trained[trained["reading"] == compared]))
+say(f"Grouping {grouping}, the `{compared}` reading, the largest size, means over seeds.")
+
+# %% [markdown]
+# ### Figure 5: sizes and groupings
+#
+# Chance differs with the number of factors and of dimensions, so both figures give a score's lead over
+# its own floor. The paper finds that small codes do worse, and that groupings by syntax (2 and 4) do
+# better than those by meaning (1 and 3), except in modularity.
+
+# %%
+main = sweep.query("control == 'none' and reading == @reading and model != 'role_vae'")
+spread = "Lines are means over corpora, and dots single corpora."
+if len(main):
+    by_size = study.margins_figure(main[main["grouping"] == grouping], "latent_size", "latent size")
+    run.figure("sizes", by_size, f"Grouping {grouping}, the {reading} reading. {spread}")
+    by_grouping = study.margins_figure(verdicts.largest(main), "grouping", "grouping")
+    run.figure("groupings", by_grouping, f"The largest size, the {reading} reading. {spread}")
+    say(study.size_sentence(main[main["grouping"] == grouping]))
+
+# %% [markdown]
+# ### Every reading, every control
+#
+# `extent` is how long a factor's span is, `pattern` its labels, and `content` the class of its head word.
+# The supervised encoders are handed the first two, and only the last is about what a definition says.
+# The role VAE of notebook 10 reads words alone.
+
+# %%
+controlled = top[(top["corpus"] == first) & (top["grouping"] == grouping)]
+show_table(study.over_seeds(study.with_floors(controlled), ["reading", "model", "control"]))
+say(
+    f"`{first}`, the largest size. Seeds: {controlled['seed'].nunique()}; ± is a 95% interval over them."
+)
+
+# %% [markdown]
+# ## Verdicts
+#
+# Each question becomes a few differences that the paper expects to be positive.
+#
+# - **RQ1**, roles as an inductive bias: each supervised model less the plain VAE, on z-diff and
+#   explicitness, the two metrics that the paper finds improved throughout.
+# - **RQ2**, roles as meaningful factors: the same models less their floors, and less length alone.
+# - **RQ3**, groupings: the lead over the floor by syntax less that by meaning, averaged over the three
+#   models; for modularity, the reverse.
+#
+# Intervals are over the seeds of the first corpus, and `corpora` counts where the sign is as expected.
+
+# %%
+show_source(verdicts.verdict)
+contrasts = verdicts.contrasts(sweep, grouping, reading)
+show_table(contrasts, index=False)
+
+# %%
+unfinished = verdicts.unfinished_cells(sweep)
+by_reading = {
+    name: verdicts.contrasts(sweep, grouping, name) for name in controlled["reading"].unique()
+}
+say(
+    study.verdict_sentences(
+        by_reading, reading, lambda rows: verdicts.verdict(rows, not unfinished)
+    )
+)
+say(f"Undertrained cells among those behind the verdicts: {listed(map(quoted, unfinished))}.")
+
+# %% [markdown]
+# A gain need not have been learnt. The last table sets each supervised model's gain over the trained
+# plain VAE beside the gain of its **untrained** encoder, which only reads the labels, and beside what is
+# left when the labels are withheld.
+
+# %%
+head_start = verdicts.head_start(sweep, grouping, reading)
+show_table(head_start, digits=2, index=False)
+shares = head_start["share had untrained"].dropna()
+if len(shares):
+    say(
+        f"Where supervision gains anything, an untrained encoder that reads the labels already has "
+        f"**{shares.min():.0%} to {shares.max():.0%}** of that gain."
+    )
+
+# %% [markdown]
+# ## What this does not show
+#
+# A verdict holds for this run's labeller, model sizes and reading. Intervals from three seeds are wide,
+# and are not corrected for the number of contrasts. A supervised model that beats the plain VAE while
+# reading the labels has shown that it can carry them, which is less than finding structure in words.
+#
+# **Things to try.** `unbraid run laptop --list` shows the cells, and `--set sweep.more_seeds=[1,2,3,4]`
+# adds only the missing ones. `unbraid score codes.npy factors.csv` puts your own model through the same
+# metrics.
+
+# %%
+run.finish(
+    sweep.drop(columns="controlled").assign(part="sweep"),
+    results.assign(part="notebooks 2 and 3"),
+    contrasts.rename(columns={"contrast": "model"}).assign(part="contrasts", corpus=first),
+)

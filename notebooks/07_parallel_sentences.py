@@ -51,7 +51,7 @@ generation, seeds = run.settings.syntax.generation, seed_set(run)
 # uniform draw matters: sampling by probability would give back the seed's own word much of the time.
 
 # %%
-show_source(parallel.Rewriter.fill)
+show_source(parallel.Rewriter.candidates, parallel.Rewriter.fill)
 
 # %% [markdown]
 # $A_i$ is the set of allowed words. In the published procedure it holds only those that the corpus has

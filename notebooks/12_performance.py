@@ -25,12 +25,12 @@ out = None
 # %%
 import pandas as pd
 
-from unbraid.pipeline import benchmarks, syntax_benchmarks
+from unbraid.pipeline import benchmarks, scaling, syntax_benchmarks
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.record import hardware
 from unbraid.pipeline.run import Run
 from unbraid.report import plots
-from unbraid.report.display import say, show_source, show_table
+from unbraid.report.display import listed, quoted, say, show_source, show_table
 from unbraid.runtime.device import choose_device
 
 run = Run("12_performance", profile, settings, out)
@@ -39,6 +39,24 @@ machine, timed = hardware(), run.settings.performance
 say(
     f"This run is on {machine['cores']} cores of {machine['processor']}, and trains on the device "
     f"`{choose_device(run.settings.device)}`."
+)
+
+# %% [markdown]
+# ## Ten times the corpus
+#
+# A cell of the sweep trains a model, encodes definitions and scores the codes. Here each stage runs on
+# some definitions and on ten times as many, with this run's own `vae`, for one epoch. Scoring gets a
+# tenth of them, as a test split would, but never under 200. Training and encoding should take ten times
+# as long, and as they work a batch at a time their memory should hardly grow.
+
+# %%
+growth = scaling.corpus_scaling(run, corpus)
+show_table(growth, digits=2, index=False)
+small, large = (rows.set_index("model") for _, rows in growth.groupby("definitions"))
+ratios = [f"{name} {ratio:.1f}" for name, ratio in (large.seconds / small.seconds).items()]
+say(
+    f"Ten times the corpus takes this many times as long: {listed(ratios)}. Peak memory goes from "
+    f"{small['peak_memory_gb'].max():.1f} GB to {large['peak_memory_gb'].max():.1f} GB."
 )
 
 # %% [markdown]
@@ -192,14 +210,33 @@ say(text)
 # %% [markdown]
 # Variants and their vectors are made a shard at a time, and the vectors stay on disk in half
 # precision. Fitting the map is the one step that visits them all, so that is where memory could grow.
+# Its cost does not depend on what the vectors say, so one real shard stands in for all the others.
 
 # %%
 fitting = syntax_benchmarks.distillation_memory(run)
 show_table(fitting, digits=2, index=False)
-tenth, whole = fitting.itertuples()
+some, more = fitting.itertuples()
 say(
-    f"With all {whole.seeds:,} training groups, an epoch of fitting peaks at "
-    f"{whole.peak_memory_gb:.1f} GB, against {tenth.peak_memory_gb:.1f} GB with a tenth of them."
+    f"With {more.seeds:,} groups, an epoch of fitting peaks at "
+    f"{more.peak_memory_gb:.1f} GB, against {some.peak_memory_gb:.1f} GB with a tenth of them."
+)
+
+# %% [markdown]
+# ## What `paper` would cost
+#
+# The rates above, times the published amounts of work. The sweep's definitions are the paper's counts,
+# less what we hold out. `paper` uses a full softmax, so its rate is the textbook model's. Parallel
+# sentences are priced at the baseline's rate, scaled to five variants. `unbraid run paper --list` times
+# every cell's own model on the machine that it is run on.
+
+# %%
+projected = scaling.paper_cost(run, corpus, speed, rewriting)
+show_table(projected, digits=1, index=False)
+hours = projected["hours"].sum()
+say(
+    f"On this machine that is **{hours:,.0f} hours**, or {hours / 24:,.0f} days, at the rate of LSTMs "
+    f"{timed.vae.hidden_size} wide (the paper's are 512) and of {quoted(run.settings.syntax.generation.model)}. "
+    "Scoring, the role VAE and the other notebooks come on top."
 )
 
 # %% [markdown]
@@ -215,6 +252,8 @@ run.finish(
     speed.reset_index().melt("model", var_name="metric"),
     curves.rename(columns={"loss": "value"}).assign(metric="validation_loss"),
     scoring,
+    growth.melt(["model", "definitions"], var_name="metric"),
+    projected.assign(model="paper", metric="projected_hours").rename(columns={"hours": "value"}),
     rewriting.reset_index().melt("model", var_name="metric"),
     fitting.melt(["model", "seeds"], var_name="metric"),
     labelling.melt(["model", "rows"], var_name="metric"),

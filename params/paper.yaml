@@ -12,6 +12,17 @@ settings:
     dropout: 0.2
     softmax: full
   training: {epochs: 20, batch_size: 64}
+  editing:
+    training: {epochs: 10, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}
+    corpora: [wiktionary, wikipedia]
+  sweep:
+    corpora: [wordnet, wiktionary, wikipedia]
+    latent_sizes: [4, 5, 7, 128]
+    more_seeds: [1, 2]
+    changes: {data: {test_size: 10000}}
+    changes_by_corpus:
+      wikipedia: {training: {batch_size: 32}}
+  cluster: {threads: 4, gpus: 1, memory_gb: 32}
   survey: {corpora: [wordnet, wiktionary, wikipedia]}
   performance: {label_rows: 5000}
   syntax:

@@ -14,6 +14,16 @@ settings:
   training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20, validate_every: 125}
   scoring:
     protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}
+  latent: {pairs: 40, projected: 1000, projections: [t-SNE]}
+  role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
+  editing:
+    training: {epochs: 1, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
+    pairs: 60
+    scored: 1000
+    samples: 24
+    judge: distilbert/distilgpt2
+    ablations: {train_size: 2000, epochs: 1, kl_weights: [1]}
+  sweep: {models: [vae, dsr_vae, cvae]}
   syntax:
     seeds: {source: examples, count: 500, longest: 14}
     generation: {model: distilbert/distilbert-base-uncased, variants: 2, mode: fast}
@@ -36,4 +46,4 @@ settings:
     learning_rates: [0.005]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
-  performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20}
+  performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20, corpus_rows: 400, fit_groups: 100}

@@ -34,6 +34,8 @@ settings:
     parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
   performance:
     rewrite_seeds: 4
+    corpus_rows: 200
+    fit_groups: 20
     vae: {latent_size: 8, hidden_size: 32, embedding_size: 16}
     batch_size: 16
     steps: 4

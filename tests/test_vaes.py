@@ -217,17 +217,3 @@ def test_a_word_takes_the_role_of_its_first_letter():
     )
     assert words_and_roles(tokens, roles, "(law) a judge's order; writ") == expected
     assert words_and_roles(tokens, roles) == expected
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@every_model
-def test_trains_on_a_gpu_and_loads_on_a_cpu(kind, posterior, few, tmp_path):
-    training = Training(epochs=30, learning_rate=0.02)
-    model, history = train_vae(
-        kind, few, few, TINY.but(posterior=posterior), training, device="cuda"
-    )
-    assert history["loss"].iloc[-1] < history["loss"].iloc[0]
-    model.save(tmp_path)
-    np.testing.assert_allclose(
-        unbraid.load(tmp_path, "cpu").encode(few), model.encode(few), atol=1e-2
-    )

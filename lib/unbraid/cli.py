@@ -79,6 +79,12 @@ def run(
         list[str] | None, Option("--set", help="Such as vae.latent_size=7.", metavar="KEY=VALUE...")
     ] = None,
     out: Annotated[Path | None, Option(help="The run's folder.", metavar="DIR")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="The most cells of the sweep to run at once.", metavar="N")
+    ] = None,
+    list_only: Annotated[
+        bool, Option("--list", "--dry-run", help="List the cells with a time estimate, and stop.")
+    ] = False,
 ) -> None:
     """Execute the notebooks. Work that is already in the store is not done again."""
     from unbraid.pipeline.needs import check_needs
@@ -86,7 +92,13 @@ def run(
     from unbraid.pipeline.project import select_notebooks
 
     names = select_notebooks(only or [])
-    plan = plan_command(profile, assignments or [], out)
+    assignments = [*(assignments or []), *([f"cluster.jobs={jobs}"] if jobs else [])]
+    plan = plan_command(profile, assignments, out)
+    if list_only:
+        from unbraid.pipeline.listing import listing
+
+        print(listing(plan, names))
+        return
     check_needs(plan.settings, names)
 
     from unbraid.pipeline.runner import run_notebooks

@@ -96,7 +96,8 @@ class LatentModel(nn.Module):
         self, texts: Any, others: Any, *, steps: int = 10, **decoding: Any
     ) -> list[list[str]]:
         """For each pair, the texts along the line between their codes, both ends included."""
-        return self.decode_paths(line(*self._encode_alike(texts, others), steps), **decoding)
+        start, end = self._encode_alike(texts, others)
+        return self.decode_paths(line(start, end, steps), **decoding)
 
     def arithmetic(self, texts: Any, minus: Any, plus: Any, **decoding: Any) -> list[str]:
         """The text of z(text) - z(minus) + z(plus), for each triple."""

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from unbraid.definitions.batches import NO_ROLE, ROLE_IDS
+from unbraid.runtime.device import full_precision
 from unbraid.runtime.kernels import LSTM
 
 ROLE_COUNT = len(ROLE_IDS) + 1
@@ -132,7 +133,7 @@ class AdaptiveSoftmax(nn.Module):
         self.tree.head.bias.data.copy_((mass / mass.sum()).log())
 
     def _by_rank(self, hidden: Tensor) -> Tensor:
-        with torch.autocast(hidden.device.type, enabled=False):
+        with full_precision():
             return self.tree.log_prob(hidden.float())
 
     def log_probs(self, hidden: Tensor) -> Tensor:
@@ -140,7 +141,7 @@ class AdaptiveSoftmax(nn.Module):
 
     def likeliest(self, hidden: Tensor, barred: Tensor) -> Tensor:
         """The best piece for each state, (tokens,), of those not `barred`, (pieces,)."""
-        if hidden.is_cuda:
+        if not hidden.is_cpu:
             return self.log_probs(hidden).masked_fill_(barred, -torch.inf).argmax(-1)
         order = torch.empty_like(self.rank).scatter_(0, self.rank, torch.arange(len(self.rank)))
         barred, edges = barred[order], self.tree.cutoffs
@@ -159,7 +160,7 @@ class AdaptiveSoftmax(nn.Module):
 
     def forward(self, hidden: Tensor, targets: Tensor) -> Tensor:
         """-log p(target), (tokens,)."""
-        if hidden.is_cuda:  # picking out each cluster's tokens would make the host wait
+        if not hidden.is_cpu:  # picking out each cluster's tokens would make the host wait
             return -self._by_rank(hidden).gather(1, self.rank[targets, None])[:, 0]
         return -self.tree(hidden, self.rank[targets]).output
 

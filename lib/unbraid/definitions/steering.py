@@ -1,6 +1,6 @@
 """The best chance at a swap for a VAE whose code has no blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -30,7 +30,7 @@ class Steering:
         self.directions = self.directions.reshape(codes.shape[1], -1)
 
     @staticmethod
-    def _counts(parts: Parts, factors: Sequence[str] | dict[str, object]) -> dict[str, int]:
+    def _counts(parts: Parts, factors: Iterable[str]) -> dict[str, int]:
         return {f"{name} {word}": n for name in factors for word, n in parts.of[name].items()}
 
     def swap(
@@ -57,7 +57,8 @@ class Steering:
 
 def swapped_roles(source: Sequence[str], donor: Sequence[str], factor: Sequence[str]) -> list[str]:
     """The roles that a swap should have, for a decoder that takes them."""
-    given, roles = [role for role in donor if role in factor], []
+    given = [role for role in donor if role in factor]
+    roles: list[str] = []
     for inside, run in groupby(source, key=lambda role: role in factor):
         roles += given if inside else run
         given = [] if inside else given

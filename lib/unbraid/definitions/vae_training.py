@@ -40,7 +40,8 @@ def measure(model: LatentModel, examples: Any, seed: int = 0) -> dict[str, float
     """Means over definitions, in nats, from one sample of z each; and the active units."""
     with evaluating(model), seeded(seed, device=device_of(model)):
         terms = [model.terms(batch) for _, batch in model.batches(examples)]
-    words, roles, kl = (torch.cat([part[i] for part in terms]).mean().item() for i in range(3))
+    columns = list(zip(*terms, strict=True))[:3]
+    words, roles, kl = (torch.cat(parts).mean().item() for parts in columns)
     return {
         "loss": torch.cat([model.loss(part) for part in terms]).mean().item(),
         "reconstruction": words,

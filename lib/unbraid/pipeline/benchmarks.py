@@ -99,16 +99,22 @@ def _contender(run: Run, name: str) -> VAE:
     return model
 
 
-def _typical_batches(run: Run, corpus: Corpus, steps: int) -> pd.DataFrame:
+def typical_rows(lengths: np.ndarray, size: int, steps: int) -> np.ndarray:
     """The rows of `steps` batches spread evenly over an epoch's, from shortest to longest.
 
     Sorting a small sample instead would give batches with far more padding than an epoch has.
     """
+    batches = length_sorted_batches(lengths, size)
+    places = ((np.arange(steps) + 0.5) * len(batches) / steps).astype(int)
+    return np.concatenate([batches[place] for place in places])
+
+
+def _typical_batches(run: Run, corpus: Corpus, steps: int) -> pd.DataFrame:
     settings, pool = run.settings.performance, corpus.table[corpus.table["split"] == "train"]
     count = 8 * steps * settings.batch_size
     pool = pool.sample(count, replace=count > len(pool), random_state=0)
     lengths = Examples(list(pool["text"]), load_pieces(settings.vae.pretrained)).lengths
-    return pool.iloc[np.concatenate(length_sorted_batches(lengths, settings.batch_size)[4::8])]
+    return pool.iloc[typical_rows(lengths, settings.batch_size, steps)]
 
 
 def _timed_training(run: Run, corpus: Corpus, name: str, steps: int) -> pd.DataFrame:

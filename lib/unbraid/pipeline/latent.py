@@ -28,12 +28,20 @@ def leading_dimensions(codes: np.ndarray) -> np.ndarray:
     return np.argsort(-codes.std(0), kind="stable")[:LEADING]
 
 
-def traversal(trained: Trained, pool: pd.DataFrame, row: int, steps: np.ndarray) -> list[str]:
+def examples(run: Run, corpus: Corpus, role_vae: Trained, count: int) -> pd.DataFrame:
+    """Test definitions drawn by seed, from those short enough to read and to fit every model."""
+    pool = corpus.up_to(run.settings.editing.test_words).test.head(500)
+    pool = pool[role_vae.model.fits(pool)]
+    drawn = pool.sample(count, replace=len(pool) < count, random_state=run.settings.seed)
+    return drawn.reset_index(drop=True)
+
+
+def traversal(corpus: Corpus, trained: Trained, one: pd.DataFrame, steps: np.ndarray) -> list[str]:
     """One definition's texts as the dimension that varies most moves by `steps` deviations."""
-    codes = trained.model.encode(pool.head(1000))
+    codes = trained.model.encode(corpus.test.head(1000))
     dimension = leading_dimensions(codes)[0]
-    values = codes[row, dimension] + steps * codes[:, dimension].std()
-    return trained.model.traverse(pool.iloc[[row]], dimension, values)[0]
+    values = trained.model.encode(one)[0, dimension] + steps * codes[:, dimension].std()
+    return trained.model.traverse(one, dimension, values)[0]
 
 
 def geometry_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Stage: whether the role VAE still generates, where its factors lie, and what its parts add."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -43,34 +43,48 @@ def _texts(run: Run, test: pd.DataFrame, model: Any, source: str, method: str) -
     return model.decode(codes, method=method, seed=seed)
 
 
-def generation(run: Run, corpus: Corpus, plain: Trained, ours: Trained) -> pd.DataFrame:
-    """Tidy rows, with an `example`: fluency and variety of samples and of midpoints."""
-    editing, test = run.settings.editing, tested(run, corpus).test
-    judge = cache(lambda: Judge(editing.judge, run.settings.device))
-    jobs: list[tuple[Trained | None, str, str]] = [(None, "definitions", "none")]
-    for method in ("greedy", "sample"):
-        jobs += [(plain, "normal prior", method), (ours, "fitted prior", method)]
-        jobs += [(ours, "normal prior", method)] * (method == "greedy")
-        jobs += [(plain, "midpoints", method), (ours, "midpoints", method)]
+@lru_cache(maxsize=1)
+def _judge(name: str, device: str) -> Judge:
+    return Judge(name, device)
 
-    def compute(trained: Trained | None, source: str, method: str) -> pd.DataFrame:
+
+def _judged(
+    run: Run, corpus: Corpus, trained: Trained | None, source: str, method: str
+) -> pd.DataFrame:
+    editing, test = run.settings.editing, tested(run, corpus).test
+
+    def compute() -> pd.DataFrame:
         texts = _texts(run, test, trained and trained.model, source, method)
-        value, low, high = judge().perplexity(texts)
+        value, low, high = _judge(editing.judge, run.settings.device).perplexity(texts)
         rows = [tidy({"judge_perplexity": value}, low=low, high=high), tidy(variety(texts))]
         return pd.concat(rows).assign(example=texts[0])
 
+    inputs = {
+        "texts": [trained and trained.key, source, method, editing.samples],
+        "spread": editing.prior_spread if source == "fitted prior" else None,
+        "rest": [digest(test), model_identity(editing.judge), run.settings.seed],
+    }
+    table = run.store.table("generation", STUDIES_VERSION, inputs, compute)
+    return table.assign(model=trained.name if trained else "real", source=source, decoding=method)
+
+
+def generation(run: Run, corpus: Corpus, plain: Trained, ours: Trained) -> pd.DataFrame:
+    """Tidy rows, with an `example`: fluency and variety of samples and of midpoints."""
+    jobs: list[tuple[Trained | None, str, str]] = [
+        (None, "definitions", "none"),
+        (plain, "normal prior", "greedy"),
+        (plain, "normal prior", "sample"),
+        (ours, "fitted prior", "greedy"),
+        (ours, "normal prior", "greedy"),
+        (plain, "midpoints", "greedy"),
+        (ours, "midpoints", "greedy"),
+        (plain, "midpoints", "beam"),
+        (ours, "midpoints", "beam"),
+    ]
     tables = []
     with progress("judging fluency", len(jobs)) as advance:
-        for trained, source, method in jobs:
-            inputs = {
-                "texts": [trained and trained.key, source, method, editing.samples],
-                "spread": editing.prior_spread if source == "fitted prior" else None,
-                "rest": [digest(test), model_identity(editing.judge), run.settings.seed],
-            }
-            job = partial(compute, trained, source, method)
-            table = run.store.table("generation", STUDIES_VERSION, inputs, job)
-            name = trained.name if trained else "real"
-            tables.append(table.assign(model=name, source=source, decoding=method))
+        for job in jobs:
+            tables.append(_judged(run, corpus, *job))
             advance(1)
     return pd.concat(tables, ignore_index=True)
 
@@ -120,18 +134,21 @@ def ablations(run: Run, corpus: Corpus) -> pd.DataFrame:
     own, plan = run.settings.role_vae, run.settings.editing.ablations
     variants: dict[str, dict[str, Any]] = {"reference": {}}
     variants |= {f"λ = {weight:g}": {"kl_weight": weight} for weight in plan.kl_weights}
-    variants |= {"no places": {"places": False}, "slots of 4": {"slot_size": 4}}
-    run = run.but({"editing.training.epochs": plan.epochs})
+    narrow = max(2, own.slot_size // 4)
+    changes = {"places": False}, {"blended": 0}, {"slot_size": narrow}
+    variants |= dict(zip(["no places", "no blending", f"slots of {narrow}"], changes, strict=True))
+    run = run.but({"editing.training": {"epochs": plan.epochs, "validate_every": None}})
     test = swap_test(run, corpus, share=_ABLATION_PAIRS)
     small = replace(corpus, train=corpus.train.head(plan.train_size), valid=corpus.valid.head(100))
     small = replace(small, test=tested(run, corpus).test.head(run.settings.editing.pairs))
     tables = []
     with progress("ablations", len(variants)) as advance:
-        for name, changes in variants.items():
-            trained = trained_vae(run, small, "role_vae", keep=False, **changes)
+        for name, change in variants.items():
+            trained = trained_vae(run, small, "role_vae", keep=False, **change)
             swaps = summary(block_swaps(run, test, trained), model="role_vae")
             swaps = swaps[(swaps["edit"] == "swap") & ~swaps["metric"].str.startswith("changed")]
-            table = pd.concat([held_out_measures(run, small, trained), swaps])
-            tables.append(table.assign(ablation=name, kl_weight=own.but(**changes).kl_weight))
+            fluency = _judged(run, corpus, trained, "midpoints", "greedy")
+            table = pd.concat([held_out_measures(run, small, trained), swaps, fluency])
+            tables.append(table.assign(ablation=name, kl_weight=own.but(**change).kl_weight))
             advance(1)
     return pd.concat(tables, ignore_index=True)

@@ -76,6 +76,12 @@ class Performance(Config):
         le=9000,
         description="The labeller is timed on this many and ten times as many; 0: not (no spaCy).",
     )
+    corpus_rows: int = Field(
+        default=8000, ge=200, description="A cell's stages are timed on this many, and ten times."
+    )
+    fit_groups: int = Field(
+        default=4000, ge=20, description="The syntax map is fitted to this many, and ten times."
+    )
     rewrite_seeds: int = Field(
         default=100, ge=2, description="Seeds that each way of writing variants is timed on."
     )

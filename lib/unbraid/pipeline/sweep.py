@@ -14,6 +14,7 @@ from unbraid.pipeline.profiles import Plan
 from unbraid.pipeline.record import CELL_RECORD, CELL_SCORES
 from unbraid.pipeline.run import Run
 from unbraid.runtime.config import merge
+from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum, read_json
 from unbraid.runtime.jobs import Outcome
 from unbraid.runtime.progress import notice, progress
@@ -31,6 +32,10 @@ def key_of(plan: Plan, cell: Cell) -> str:
 def is_finished(plan: Plan, cell: Cell) -> bool:
     """Whether the cell's folder holds whole scores, made from today's settings and data."""
     folder = cell_folder(plan, cell)
+    return (folder / CELL_RECORD).exists() and _holds(folder, key_of(plan, cell))
+
+
+def _holds(folder: Path, wanted: str) -> bool:
     if not (folder / CELL_RECORD).exists():
         return False
     try:
@@ -40,7 +45,7 @@ def is_finished(plan: Plan, cell: Cell) -> bool:
         key, whole = None, False
     if not whole:
         notice(f"The scores in {folder} are damaged or missing: computing them again.")
-    return whole and key == key_of(plan, cell)
+    return whole and key == wanted
 
 
 def run_sweep(plan: Plan, report: Callable[[Outcome, int, int], Any] | None = None) -> None:
@@ -50,10 +55,15 @@ def run_sweep(plan: Plan, report: Callable[[Outcome, int, int], Any] | None = No
     """
     every, jobs, failed = cells(plan.settings), [], []
     for cell in every:
-        if not is_finished(plan, cell):
+        try:
+            key = key_of(plan, cell)
+        except InputError as error:  # such as a corpus that is not there
+            failed.append(Outcome(cell.name, 2, str(error)))
+            continue
+        if not _holds(cell_folder(plan, cell), key):
             settings, out = merge(plan.changes, cell.narrowing()), str(cell_folder(plan, cell))
             parameters = plan.parameters | {"settings": settings, "out": out}
-            jobs.append(job(cell.name, "cell", parameters, key_of(plan, cell)))
+            jobs.append(job(cell.name, "cell", parameters, key))
     outcomes: Any = run_jobs(plan, jobs)
     with closing(outcomes):
         for number, outcome in enumerate(outcomes, start=1):

@@ -2,18 +2,21 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from unbraid.pipeline.benchmarks import cost, measured
 from unbraid.pipeline.distillation import MAPS_VERSION, Maps
-from unbraid.pipeline.parallel import GENERATION_VERSION, Group, seed_set
+from unbraid.pipeline.parallel import GENERATION_VERSION, SHARD_GROUPS, Group, seed_set
 from unbraid.pipeline.run import Run
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.store import fingerprint
+from unbraid.syntax.groups import Groups
 from unbraid.syntax.parallel import load_rewriter
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.triplets import train_map
 from unbraid.syntax.variants import change, survival
+from unbraid.syntax.vectors import Vectors
 
 
 def rewriting_speed(run: Run) -> pd.DataFrame:
@@ -55,18 +58,26 @@ def rewriting_speed(run: Run) -> pd.DataFrame:
     return measured(run, "rewriting", inputs, build)
 
 
+def _repeated(groups: Groups, count: int) -> Groups:
+    """`count` groups, stored as if each were new: the shards are listed again and again."""
+    times, rows = -(-count // len(groups)), len(groups.vectors)
+    starts = (np.arange(times)[:, None] * rows + groups.starts).ravel()
+    vectors, lengths = Vectors(groups.vectors.shards * times), np.tile(groups.lengths, times)
+    return Groups(vectors, starts, lengths, groups.content * times, groups.siblings)[:count]
+
+
 def distillation_memory(run: Run) -> pd.DataFrame:
-    """The cost of fitting the map from stored vectors, on a tenth of the groups and on all."""
-    maps, settings = Maps(run, seed_set(run)), run.settings.syntax.triplets
+    """The cost of fitting the map from stored vectors, on some groups and on ten times as many."""
+    maps, settings = Maps(run, seed_set(run).head(SHARD_GROUPS)), run.settings.syntax.triplets
     settings = settings.but(training=settings.training.but(epochs=1))
+    counts = [times * run.settings.performance.fit_groups for times in (1, 10)]
 
     def fit(count: int) -> None:
-        train = maps.train[:count]
+        train = _repeated(maps.train, count)
         train_map(train, maps.valid, Moments.of(train), settings, device=run.settings.device)
 
     def build() -> pd.DataFrame:
-        counts = (max(2, len(maps.train) // 10), len(maps.train))
         rows = [{"model": "distilled", "seeds": n, **cost(partial(fit, n))[1]} for n in counts]
         return pd.DataFrame(rows)
 
-    return measured(run, "distillation", [maps.inputs, settings, MAPS_VERSION], build)
+    return measured(run, "distillation", [maps.inputs, settings, counts, MAPS_VERSION], build)

@@ -48,6 +48,7 @@ def _recipe(
 ) -> tuple[Callable[..., tuple[Any, pd.DataFrame]], dict[str, Any]]:
     """The function that trains a model, and all that the result depends on."""
     settings: Any
+    train: Any
     if kind == "role_vae":
         editing, settings = run.settings.editing, run.settings.role_vae.but(**changes)
         corpus, training = corpus.up_to(editing.train_words), editing.training

@@ -5,7 +5,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from unbraid.report.display import listed
-from unbraid.report.published import DISENTANGLEMENT
 from unbraid.report.style import GREY, colour, named, panels, styled
 
 # The eight metrics, each in the direction where higher is better.
@@ -28,12 +27,14 @@ def wide(results: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def beside_published(scores: pd.DataFrame) -> pd.DataFrame:
-    """The trained models' values, with the paper's Table 4 where it has that corpus."""
-    parts = {"this run": wide(scores[scores["control"] == "none"])}
-    if (corpus := scores["corpus"].iloc[0]) in DISENTANGLEMENT.index:
-        parts["published"] = DISENTANGLEMENT.loc[corpus].T
-    return pd.concat(parts, axis=1)
+def with_intervals(results: pd.DataFrame, metrics: list[str]) -> pd.DataFrame:
+    """A table of model by measure, as "mean ± half of the 95% interval"."""
+    rows = named(results)
+    margins = ((rows["high"] - rows["low"]) / 2).map(" ± {:.2f}".format).str.removesuffix(" ± nan")
+    rows["text"] = rows["value"].map("{:.2f}".format) + margins
+    table = rows.pivot(index="name", columns="metric", values="text")
+    table = table.reindex(index=rows["name"].unique(), columns=metrics).fillna("")
+    return table.rename_axis(index=None, columns=None)
 
 
 @styled
@@ -81,11 +82,3 @@ def contrast(scores: pd.DataFrame, first: tuple[str, str], second: tuple[str, st
     a, b = _rows(scores, *first), _rows(scores, *second)
     higher, lower = a.index[a["low"] > b["high"]], a.index[a["high"] < b["low"]]
     return f"higher on {listed(higher)}; lower on {listed(lower)}"
-
-
-def by_control(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """One metric as a table of model by control, with the trained model's floor."""
-    rows = named(scores[(scores["metric"] == metric) & (scores["control"] != "length")])
-    table = rows.pivot_table("value", "name", "control", sort=False)
-    table["floor"] = rows[rows["control"] == "none"].set_index("name")["floor"]
-    return table.rename(columns={"none": "trained"}).rename_axis(index=None, columns=None)

@@ -40,6 +40,11 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, dtype=dtype, enabled=dtype is not None)
 
 
+def full_precision() -> torch.autocast:
+    """Leave mixed precision for a block that cannot bear it."""
+    return torch.autocast("cuda", enabled=False)
+
+
 def send(array: np.ndarray | Tensor, device: torch.device) -> Tensor:
     """Move an array to the device, through pinned memory so that the host does not wait."""
     tensor = torch.as_tensor(array)

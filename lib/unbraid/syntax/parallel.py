@@ -89,18 +89,28 @@ class Rewriter:
         drafts = list(chain.from_iterable(groups))
         for step in range(max((len(draft.passes) for draft in drafts), default=0)):
             busy = [draft for draft in drafts if step < len(draft.passes)]
-            for draft, position, scores in self._scores_at_masks(busy, step):
-                tag = draft.tags[position] if draft.tags else None
-                self.fill(draft, position, scores, allowed.get(tag), settings.candidates)
+            for masks, scores in self._scores_at_masks(busy, step):
+                kinds = [draft.tags[position] if draft.tags else None for draft, position in masks]
+                offers = self.candidates(scores, kinds, allowed, settings.candidates)
+                for (draft, position), best in zip(masks, offers, strict=True):
+                    self.fill(draft, position, best)
         return groups
 
-    def fill(
-        self, draft: Draft, position: int, scores: Tensor, allowed: Tensor | None, top: int
-    ) -> None:
-        """Write in one of the `top` best allowed words, picked uniformly. If none, do nothing."""
-        if allowed is None or not len(allowed):
+    def candidates(
+        self, scores: Tensor, tags: list[str | None], allowed: Mapping[str | None, Tensor], top: int
+    ) -> list[list[int]]:
+        """For each mask, the `top` best pieces allowed for its tag. Only they leave the device."""
+        best = torch.full((len(tags), top), -1, device=self.device)
+        for tag in set(tags) & set(allowed):
+            rows = send(np.flatnonzero([each == tag for each in tags]), self.device)
+            found = scores[rows[:, None], allowed[tag]].topk(min(top, len(allowed[tag]))).indices
+            best[rows, : found.shape[1]] = allowed[tag][found]
+        return [[piece for piece in row if piece >= 0] for row in best.tolist()]
+
+    def fill(self, draft: Draft, position: int, best: list[int]) -> None:
+        """Write in one of the `best` words, picked uniformly. If there is none, do nothing."""
+        if not best:
             return
-        best = allowed[scores[allowed].topk(min(top, len(allowed))).indices].tolist()
         # Sorted, so that rounding which reorders two near ties does not change the pick.
         pick = sorted(best)[draft.rng.integers(len(best))]
         draft.words[position] = self._cased(self.words[pick], draft.words[position], position)
@@ -113,7 +123,7 @@ class Rewriter:
             seen = set(words)
             ids = [piece for piece, word in self.words.items() if word.lower() in seen]
             found[tag] = torch.tensor(ids, dtype=torch.long)
-        return found
+        return {tag: send(ids, self.device) for tag, ids in found.items()}
 
     def _cased(self, word: str, original: str, position: int) -> str:
         if original[0].isupper() and (self.uncased or position == 0):
@@ -138,7 +148,8 @@ class Rewriter:
 
     def _scores_at_masks(
         self, drafts: list[Draft], step: int
-    ) -> Iterator[tuple[Draft, int, Tensor]]:
+    ) -> Iterator[tuple[list[tuple[Draft, int]], Tensor]]:
+        """Batches of masks, as (draft, position), with their scores: (masks, vocabulary)."""
         # Variants are alike until their first pick, so equal inputs are run once.
         askers = defaultdict(list)
         for draft in drafts:
@@ -154,7 +165,8 @@ class Rewriter:
             ]
             places = {place: i for i, place in enumerate(dict.fromkeys(p for *_, p in wanted))}
             scores = self.predict([list(sequences[index]) for index in batch], list(places))
-            yield from ((draft, position, scores[places[p]]) for draft, position, p in wanted)
+            rows = send(np.array([places[place] for *_, place in wanted]), self.device)
+            yield [(draft, position) for draft, position, _ in wanted], scores[rows]
 
     def predict(self, sequences: list[list[int]], places: list[tuple[int, int]]) -> Tensor:
         """The vocabulary's scores at each (row, column), and nowhere else: (places, vocabulary)."""
@@ -165,7 +177,7 @@ class Rewriter:
 
         hook = self.model.base_model.register_forward_hook(keep_places)
         with hook, torch.inference_mode(), mixed_precision(self.device):
-            return self.model(**self.pieces.inputs(sequences, self.device)).logits[0].float().cpu()
+            return self.model(**self.pieces.inputs(sequences, self.device)).logits[0].float()
 
 
 @lru_cache(maxsize=1)

@@ -10,6 +10,7 @@ from unbraid.definitions.layers import shifted
 from unbraid.definitions.role_vae.encoder import Codebook
 from unbraid.definitions.role_vae.settings import RoleVAESettings
 from unbraid.definitions.role_vae.steps import Steps
+from unbraid.runtime.device import full_precision
 from unbraid.runtime.kernels import LSTM, Dropout
 
 _ROUTER = 48
@@ -84,7 +85,7 @@ class Decoder(nn.Module):
 
         Training starts from log N(slot; c(w), I) - log N(slot; 0, I).
         """
-        with torch.autocast(slot.device.type, enabled=False):  # the two terms nearly cancel
+        with full_precision():  # the two terms nearly cancel
             return torch.addmm(-keys.toll, slot, keys.codewords.T)
 
     def close_logit(self, hidden: Tensor, blocks: Tensor) -> Tensor:

@@ -50,7 +50,8 @@ class RoleVAE(BlockVAE):
         Where the donor lacks the factor, the definition loses it.
         """
         self.block(factor)
-        return self.decode(self.swap_codes(*self._whole(texts, donors), factor), **decoding)
+        codes, given = self._whole(texts, donors)
+        return self.decode(self.swap_codes(codes, given, factor), **decoding)
 
     def drop(self, texts: Any, factor: str, **decoding: Any) -> list[str]:
         """Each definition without the factor."""

@@ -196,7 +196,7 @@ class BlockVAE(LatentModel):
     def tag(self, texts: Any) -> list[list[str | None]]:
         """The factor whose block each word goes to, or None. Words stand between spaces."""
         examples, names = self.examples(texts), [*self.factors, None]
-        found = {}
+        found: dict[int, list[int]] = {}
         for rows, _, blocks in self._sort(examples):
             found |= dict(zip(rows, blocks, strict=True))
         return [[names[block] for block in found[row]] for row in range(len(examples))]

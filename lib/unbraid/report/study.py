@@ -1,0 +1,125 @@
+"""Views of a sweep's scores."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.stats import t as student
+
+from unbraid.report.display import listed
+from unbraid.report.published import DISENTANGLEMENT
+from unbraid.report.scores import EIGHT
+from unbraid.report.style import colour, panels, styled
+
+_SHORT = {
+    "z_min_var_accuracy": "z_min_var",
+    "informativeness_accuracy": "informativeness",
+    "z_min_var_error": "z_min_var ↓",
+    "informativeness_error": "informativeness ↓",
+}
+
+
+def training_table(results: pd.DataFrame, undertrained: pd.Series) -> pd.DataFrame:
+    keys, measures = ["corpus", "model"], results[results["control"].isna()]
+    table = measures.pivot_table("value", keys, "metric", sort=False)
+    table = table[["train_definitions", "epochs", "reconstruction", "kl", "bleu", "late_gain"]]
+    flags = measures.drop_duplicates("cell").set_index(keys)["cell"].map(undertrained)
+    table["undertrained"] = flags.groupby(keys).agg(lambda each: f"{each.sum()} of {len(each)}")
+    table["late_gain"] = table["late_gain"].map("{:.1%}".format)
+    table["epochs"] = table["epochs"].map("{:g}".format)
+    return table.rename_axis(columns=None)
+
+
+def size_sentence(scores: pd.DataFrame) -> str:
+    """How often the largest code is further above its floor than every smaller one."""
+    scores = scores.assign(margin=scores["value"] - scores["floor"])
+    table = scores.pivot_table("margin", ["metric", "corpus", "model"], "latent_size")
+    if table.shape[1] < 2:
+        return "With one latent size there is nothing to compare."
+    wins = (table.idxmax(axis=1) == table.columns.max()).groupby("metric")
+    counts = [f"{wins.sum()[metric]} on {_SHORT.get(metric, metric)}" for metric in EIGHT]
+    return (
+        f"Of the {wins.size().max()} pairs of a corpus and a model, the largest code does best in "
+        f"{listed(counts)}."
+    )
+
+
+def verdict_sentences(
+    contrasts: Mapping[str, pd.DataFrame], reading: str, verdict: Callable[[pd.DataFrame], str]
+) -> str:
+    """A line for each question under one reading, from the contrasts under each."""
+    lines = []
+    for question in ("RQ1", "RQ2", "RQ3"):
+        asked = {name: table[table["question"] == question] for name, table in contrasts.items()}
+        rows = asked.pop(reading)
+        line = f"- **{question}: {verdict(rows)}.** "
+        if rows.empty:
+            line += "The sweep lacks the models or groupings that it needs."
+        elif rows["low"].isna().all():
+            line += f"One seed gives no interval; {(rows['value'] > 0).sum()} of {len(rows)} "
+            line += "differences are positive."
+        else:
+            names = rows["contrast"] + " on " + rows["metric"]
+            line += f"{(rows['low'] > 0).sum()} of {len(rows)} intervals lie above zero. "
+            line += f"Below zero: {listed(names[rows['high'] < 0])}."
+        others = [f"{verdict(each)} under `{name}`" for name, each in asked.items() if len(each)]
+        lines.append(line + (f" It is {listed(others)}." if others else ""))
+    return "\n".join(lines)
+
+
+def table_four(scores: pd.DataFrame) -> pd.DataFrame:
+    """Means over seeds by corpus and model, each above the paper's row where it has one."""
+    ours = scores.pivot_table("value", ["corpus", "model"], "metric", sort=False)
+    rows = {}
+    for key in ours.index:
+        rows[*key, "this run"] = ours.loc[key, DISENTANGLEMENT.columns]
+        if key in DISENTANGLEMENT.index:
+            rows[*key, "published"] = DISENTANGLEMENT.loc[key]
+    return pd.DataFrame(rows).T.rename(columns=_SHORT).rename_axis(columns=None)
+
+
+def over_seeds(scores: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
+    """The eight metrics as "mean ± half of Student's 95% interval", or the value of one seed."""
+    groups = scores.groupby([*rows, "metric"], sort=False)["value"]
+    margins = groups.sem() * student.ppf(0.975, (groups.count() - 1).clip(lower=1))
+    text = groups.mean().map("{:.2f}".format)
+    text += margins.map(lambda margin: "" if np.isnan(margin) else f" ± {margin:.2f}")
+    table = text.unstack("metric").reindex(text.index.droplevel("metric").unique())
+    return table[list(EIGHT)].rename(columns=_SHORT).rename_axis(columns=None)
+
+
+def with_floors(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores, with the trained models' floors as one more control and length as one model."""
+    floors = scores[scores["control"] == "none"].assign(control="floor")
+    rows = pd.concat([scores, floors.assign(value=floors["floor"])])
+    first = rows[rows["control"] == "length"].drop_duplicates(["reading", "metric", "seed"])
+    rows = pd.concat([rows[rows["control"] != "length"], first.assign(model="length", control="")])
+    order = {name: rows[name].map(list(rows[name].unique()).index) for name in ("reading", "model")}
+    return rows.iloc[np.lexsort([order["model"], order["reading"]])].replace({"none": "trained"})
+
+
+@styled
+def margins_figure(scores: pd.DataFrame, x: str, label: str) -> Figure:
+    """A panel for each metric: each model's lead over its floor, by the column `x`.
+
+    Lines join means over corpora, and small dots are the corpora's own means over seeds.
+    """
+    scores = scores.assign(margin=scores["value"] - scores["floor"])
+    means = scores.groupby(["metric", "model", x, "corpus"])["margin"].mean()
+    ticks, models = sorted(scores[x].unique()), list(scores["model"].unique())
+    figure, axes = panels(4, 2, size=(10.5, 5.2))
+    for ax, metric in zip(axes, EIGHT, strict=True):
+        for number, model in enumerate(models):
+            table = means[metric, model].unstack("corpus").reindex(ticks)
+            places = np.arange(len(ticks)) + 0.08 * (number - (len(models) - 1) / 2)
+            ax.plot(places, table, ".", color=colour(model), alpha=0.45, ms=4)
+            ax.plot(places, table.mean(axis=1), "o-", color=colour(model), label=model, ms=4)
+        ax.axhline(0, color="black", ls=":", lw=1, label="floor")
+        ax.set_xticks(range(len(ticks)), labels=list(map(str, ticks)))
+        ax.set(title=_SHORT.get(metric, metric), xlabel=label if ax in axes[4:] else "")
+    for ax in axes[::4]:
+        ax.set_ylabel("score − floor")
+    keys = axes[0].get_legend_handles_labels()
+    figure.legend(*keys, loc="outside upper center", ncols=5, frameon=False)
+    return figure

@@ -1,0 +1,130 @@
+"""Which cells there are, when one is stale, and what follows from their scores."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from unbraid import InputError
+from unbraid.pipeline import verdicts
+from unbraid.pipeline.cells import cells
+from unbraid.pipeline.profiles import plan
+from unbraid.pipeline.sweep import key_of
+from unbraid.report.scores import EIGHT
+from unbraid.runtime.config import merge
+
+
+def keys(changes):
+    planned = plan("smoke", changes)
+    return {cell.name: key_of(planned, cell) for cell in cells(planned.settings)}
+
+
+def test_the_laptop_grid_is_the_papers_with_three_seeds():
+    settings = plan("laptop").settings
+    grid = pd.DataFrame(cells(settings))
+    assert len(grid.query("seed == 0 and model != 'role_vae'")) == 3 * 3 * 4
+    repeated = grid.query("corpus == 'wordnet' and controlled").groupby("model")["seed"].nunique()
+    assert dict(repeated) == {"vae": 3, "dsr_vae": 3, "cvae": 3, "role_vae": 3}
+
+
+def test_the_paper_profile_has_the_published_settings():
+    settings = plan("paper").settings
+    for cell in (cell for cell in cells(settings) if cell.model != "role_vae"):
+        own = cell.settings(settings)
+        vae, batch = own.vae, 32 if cell.corpus == "wikipedia" else 64
+        assert (vae.hidden_size, vae.embedding_size, vae.kl_weight) == (512, 512, 0.1)
+        assert (vae.dropout, own.training.epochs, own.training.batch_size) == (0.2, 20, batch)
+        assert vae.latent_size == cell.latent_size in (4, 5, 7, 128)
+
+
+def test_a_cells_parameters_give_that_cell_alone():
+    whole = plan("laptop").settings
+    for cell in cells(whole)[::4]:
+        narrow = plan("laptop", cell.narrowing()).settings
+        assert cells(narrow) == [cell]
+        assert cell.settings(narrow).but(sweep=whole.sweep) == cell.settings(whole)
+
+
+@pytest.mark.parametrize(
+    ("change", "stale"),
+    [
+        ({"role_vae.slot_size": 5}, {"role_vae"}),
+        ({"vae.posterior": "separate"}, {"dsr_vae"}),
+        ({"training.epochs": 3}, {"vae", "dsr_vae", "cvae"}),
+        ({"scoring.min_count": 21}, {"vae", "dsr_vae", "cvae", "role_vae"}),
+        (
+            {"sweep.more_seeds": [4], "cluster.jobs": 1, "syntax.shift": 1, "editing.pairs": 9},
+            set(),
+        ),
+    ],
+)
+def test_a_changed_setting_makes_only_its_own_cells_stale(change, stale):
+    before, after = keys({}), keys(change)
+    assert {name.split("-")[1] for name in before if before[name] != after[name]} == stale
+
+
+def test_a_changed_file_makes_only_its_own_cells_stale(tmp_path, monkeypatch):
+    file = tmp_path / "wiktionary" / "senses.tsv"
+    file.parent.mkdir()
+    monkeypatch.setenv("UNBRAID_DATA", str(tmp_path))
+    found = []
+    for gloss in ("A bird of prey.", "A large bird of prey."):
+        file.write_text(f"hawk\tnoun\t{gloss}\n")
+        found.append(keys({"sweep.corpora": ["wordnet", "wiktionary"]}))
+    changed = {name for name in found[0] if found[0][name] != found[1][name]}
+    assert changed == {name for name in found[0] if name.startswith("wiktionary")} != set()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"sweep.changes": {"vae.hiden_size": 8}}, "sweep.changes.*vae.hidden_size"),
+        ({"sweep.changes": {"vae.latent_size": 8}}, "cannot be changed"),
+        ({"sweep.changes_by_corpus.wordnet.training.epochs": 0}, "wordnet.*epochs"),
+        ({"sweep.latent_sizes": [0]}, "latent_sizes"),
+        ({"cluster.options": {"partition": "a\nrm x"}}, "partition"),
+    ],
+)
+def test_a_wrong_sweep_is_refused_at_once(changes, message):
+    with pytest.raises(InputError, match=message):
+        plan("smoke", merge({}, changes))
+
+
+def made_up(gain, seeds=3, late_gain=0.0):
+    """Scores in which supervision adds `gain` to every metric."""
+    rng, rows = np.random.default_rng(0), []
+    for model in ("vae", "dsr_vae", "cvae"):
+        for seed in range(seeds):
+            cell = {"corpus": "c", "model": model, "latent_size": 8, "seed": seed}
+            cell["cell"] = f"{model}{seed}"
+            measures = {"late_gain": late_gain, "kl": 20, "train_definitions": 20_000}
+            rows += [cell | {"metric": name, "value": value} for name, value in measures.items()]
+            view = cell | {"grouping": "1", "reading": "extent", "floor": 0.1}
+            for metric in EIGHT:
+                value = 0.5 + gain * (model != "vae") + rng.normal(scale=0.005)
+                values = {"none": value, "untrained": 0.5 + gain / 2, "roles_withheld": 0.5}
+                rows += [
+                    view | {"metric": metric, "control": k, "value": v} for k, v in values.items()
+                ]
+    return pd.DataFrame(rows)
+
+
+@pytest.mark.parametrize(
+    ("results", "expected"),
+    [
+        (made_up(0.2), "replicated"),
+        (made_up(-0.2), "not replicated"),
+        (made_up(0), "inconclusive"),
+        (made_up(0.2, seeds=1), "inconclusive"),
+        (made_up(0.2, late_gain=0.05), "inconclusive"),
+        (made_up(-0.2, late_gain=0.05), "inconclusive"),
+    ],
+)
+def test_a_verdict_needs_an_effect_several_seeds_and_finished_training(results, expected):
+    rows = verdicts.contrasts(results, "1", "extent").query("question == 'RQ1'")
+    assert len(rows) == 4
+    assert verdicts.verdict(rows, not verdicts.unfinished_cells(results)) == expected
+
+
+def test_the_untrained_encoders_share_of_a_gain():
+    shares = verdicts.head_start(made_up(0.2), "1", "extent")["share had untrained"]
+    np.testing.assert_allclose(shares, [0.5] * 6, atol=0.04)
