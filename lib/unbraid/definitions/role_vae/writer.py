@@ -65,7 +65,6 @@ class SlotWriter:
     def likeliest(self, state: State) -> Tensor:
         """First whether to close the span, then whether to go on, and only then where."""
         logits, close, routes = self._scores(state)
-        best, pieces = logits.max(-1)
         going = routes[:, -1].exp() < 0.5
         route = torch.where(going, self.vocabulary + routes[:, :-1].argmax(-1), END)
-        return torch.where(close > best, route, pieces)
+        return torch.where(close > logits.logsumexp(-1), route, logits.argmax(-1))
