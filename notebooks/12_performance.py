@@ -25,7 +25,7 @@ out = None
 # %%
 import pandas as pd
 
-from unbraid.pipeline import benchmarks, scaling, syntax_benchmarks
+from unbraid.pipeline import benchmarks, defining_benchmarks, scaling, syntax_benchmarks
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.record import hardware
 from unbraid.pipeline.run import Run
@@ -184,6 +184,18 @@ else:
     say("This section is off. It needs spaCy's model and `performance.label_rows` above zero.")
 
 # %% [markdown]
+# ## Writing definitions
+#
+# A decoder that writes one definition spends its time fetching weights, not using them. `define` writes
+# many at once. Both models are timed untrained and greedy, for up to twelve steps.
+
+# %%
+defining = defining_benchmarks.defining_speed(run, corpus)
+show_table(defining, digits=1, index=False)
+gains = [f"`{row.model}` **{row.speedup:.1f} times**" for row in defining.itertuples()]
+say(f"On {timed.define_words} words, batching makes {listed(gains)} as fast.")
+
+# %% [markdown]
 # ## Parallel sentences
 #
 # The baseline takes one seed at a time, and fills one mask a pass in each of its variants. It uses the
@@ -252,6 +264,7 @@ run.finish(
     speed.reset_index().melt("model", var_name="metric"),
     curves.rename(columns={"loss": "value"}).assign(metric="validation_loss"),
     scoring,
+    defining.melt("model", var_name="metric"),
     growth.melt(["model", "definitions"], var_name="metric"),
     projected.assign(model="paper", metric="projected_hours").rename(columns={"hours": "value"}),
     rewriting.reset_index().melt("model", var_name="metric"),

@@ -7,7 +7,8 @@ settings:
   editing:
     training: {epochs: 4, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20, validate_every: 400}
     corpora: [wiktionary, wikipedia]
-    ablations: {train_size: 16000, epochs: 1}
+    ablations: {train_size: 10000, epochs: 1}
+    scored: 3000
   sweep:
     corpora: [wordnet, wiktionary, wikipedia]
     latent_sizes: [4, 5, 7, 128]
@@ -41,4 +42,4 @@ settings:
     learning_rates: [0.002, 0.006]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
-  performance: {steps: 30, valid_size: 128, label_rows: 1000, rewrite_seeds: 150, corpus_rows: 4000}
+  performance: {steps: 30, valid_size: 128, label_rows: 1000, rewrite_seeds: 150, corpus_rows: 4000, define_words: 48}

@@ -15,6 +15,13 @@ settings:
   editing:
     training: {epochs: 10, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}
     corpora: [wiktionary, wikipedia]
+  modelling:
+    corpora: [wordnet, wiktionary, wikipedia]
+    test_words: 10000
+    vectors: google_news
+    training: {epochs: 10}
+    pretraining: {source: wikitext_103, training: {epochs: 1}}
+    flan: {training: {epochs: 3, batch_size: 32, learning_rate: 0.0003, cooldown: 0.5}}
   sweep:
     corpora: [wordnet, wiktionary, wikipedia]
     latent_sizes: [4, 5, 7, 128]

@@ -23,6 +23,20 @@ settings:
     samples: 24
     judge: distilbert/distilgpt2
     ablations: {train_size: 2000, epochs: 1, kl_weights: [1]}
+  modelling:
+    train_size: 10000
+    valid_words: 30
+    test_words: 80
+    methods: [greedy]
+    samples: 10
+    hypernyms: false
+    model: {hidden_size: 96, embedding_size: 96, latent_size: 16, role_size: 16, dropout: 0.2}
+    training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20}
+    pretraining: {source: examples, training: {epochs: 1, learning_rate: 0.008}}
+    flan:
+      train_size: 128
+      model: {hints: 1, train_encoder: false}
+      training: {epochs: 1, batch_size: 8, learning_rate: 0.0005, cooldown: 0.5, clip_norm: 50}
   sweep: {models: [vae, dsr_vae, cvae]}
   syntax:
     seeds: {source: examples, count: 500, longest: 14}
@@ -46,4 +60,4 @@ settings:
     learning_rates: [0.005]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
-  performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20, corpus_rows: 400, fit_groups: 100}
+  performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20, corpus_rows: 400, fit_groups: 100, define_words: 12}

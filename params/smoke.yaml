@@ -16,6 +16,17 @@ settings:
     samples: 4
     judge: distilbert/distilgpt2
     ablations: {train_size: 64, epochs: 1, kl_weights: [1]}
+  modelling:
+    train_size: 300
+    valid_words: 4
+    test_words: 6
+    methods: [greedy]
+    samples: 2
+    hypernyms: false
+    model: {hidden_size: 16, embedding_size: 16, latent_size: 4, role_size: 8}
+    training: {epochs: 2, learning_rate: 0.01}
+    pretraining: {source: examples, sentences: 100, training: {epochs: 1}}
+    flan: {train_size: 4, model: {hints: 1, train_encoder: false}, training: {epochs: 1}}
   sweep: {groupings: [1, 4]}
   syntax:
     seeds: {source: examples, count: 40, longest: 12}
@@ -36,6 +47,7 @@ settings:
     rewrite_seeds: 4
     corpus_rows: 200
     fit_groups: 20
+    define_words: 2
     vae: {latent_size: 8, hidden_size: 32, embedding_size: 16}
     batch_size: 16
     steps: 4

@@ -31,6 +31,7 @@ _SHARD = "train-00000-of-00041.parquet"
 _SHARD_URL = (
     f"https://huggingface.co/datasets/wikimedia/wikipedia/resolve/main/20231101.en/{_SHARD}"
 )
+_WIKITEXT = "https://huggingface.co/datasets/Salesforce/wikitext/resolve/main"
 _DUMPS = ("wikipedia/extracted", "wikipedia/20231101.en", f"wikipedia/{_SHARD}")
 
 SOURCES = {
@@ -51,6 +52,25 @@ SOURCES = {
     ),
     "wikipedia_articles": Source(
         "Wikipedia's articles", ("wikipedia/articles.wikiextractor.*", *_DUMPS), _SHARD_URL
+    ),
+    "wikitext_2": Source(
+        "WikiText-2",
+        ("wikitext-2/train.txt", "wikitext-2/test.txt", "wikitext-2/train-00000-of-00001.parquet"),
+        f"{_WIKITEXT}/wikitext-2-v1/train-00000-of-00001.parquet",
+    ),
+    "wikitext_103": Source(
+        "WikiText-103",
+        ("wikitext-103/wiki.train.tokens", "wikitext-103/train-00000-of-00002.parquet"),
+        f"{_WIKITEXT}/wikitext-103-v1/train-00000-of-00002.parquet",
+    ),
+    "wikitext_103_rest": Source(
+        "The second half of WikiText-103",
+        ("wikitext-103/train-00001-of-00002.parquet",),
+        f"{_WIKITEXT}/wikitext-103-v1/train-00001-of-00002.parquet",
+    ),
+    "google_news": Source(
+        "The Google News vectors",
+        ("word-vectors/GoogleNews-vectors-negative300.bin*", "word-vectors/pruned.word2vec.txt"),
     ),
     "role_reference": Source("The reference role labels", ("roles/wordnet_reference.jsonl",)),
     "ewt_train": _ewt("train", "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b"),

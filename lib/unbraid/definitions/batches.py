@@ -36,7 +36,7 @@ def _is_word(token: str) -> bool:
     return any(character.isalnum() for character in token)
 
 
-def _rejoin(tokens: Sequence[str]) -> str:
+def rejoin(tokens: Sequence[str]) -> str:
     """Tokens as they would be written."""
     text = ""
     for token in tokens:
@@ -53,7 +53,7 @@ def words_and_roles(
         raise InputError(f"'{' '.join(tokens)}' has {len(tokens)} tokens but {len(roles)} roles.")
     solid = ["".join(token.split()) for token in tokens]
     if text is None or "".join(text.split()) != "".join(solid):
-        text = _rejoin(tokens)
+        text = rejoin(tokens)
     role_at = [role for token, role in zip(solid, roles, strict=True) for _ in token]
     words, found, start = text.split(), [], 0
     for word in words:
@@ -84,7 +84,7 @@ def read_items(items: Any) -> list[tuple[list[str], list[str] | None]]:
         elif isinstance(text, str):
             found.append((text.split(), None))
         elif isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
-            found.append((_rejoin(item).split(), None))
+            found.append((rejoin(item).split(), None))
         else:
             raise InputError(f"Definition {number} is {item!r}, not text or a labelled definition.")
     return found

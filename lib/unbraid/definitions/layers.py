@@ -1,5 +1,6 @@
 """The parts that the VAEs are built from. Sequences are (time, batch, ...), padded at the end."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -26,6 +27,11 @@ class Gaussian(NamedTuple):
 
     def sample(self) -> Tensor:
         return self.mean + torch.randn_like(self.mean) * (self.log_var / 2).exp()
+
+    def log_density(self, z: Tensor) -> Tensor:
+        """(batch,)."""
+        distance = (z - self.mean).square() / self.log_var.exp()
+        return -(distance + self.log_var + math.log(2 * math.pi)).sum(-1) / 2
 
     def kl(self, prior: "Gaussian") -> Tensor:
         """KL(self ‖ prior) in nats, (batch,)."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from unbraid.corpora import lexicon
+from unbraid.corpora import hypernyms, lexicon
 from unbraid.corpora.wordnet import read_wordnet
 from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, parsing
 from unbraid.definitions.storage import SCHEMA, read_labelled, write_labelled
@@ -33,11 +33,12 @@ def wikipedia_heads() -> pd.DataFrame:
 
 
 def rebuild(wordnet_folder: Path) -> None:
-    """Write the lexicon and the labelled definitions again from WordNet's database files."""
+    """Write the lexicon, the hierarchy and the labelled definitions again from WordNet's files."""
     # Either of these may refuse, and then no file must have changed.
     table = read_wordnet(wordnet_folder)
     parsing.pipeline()
     lexicon.build(wordnet_folder)
+    hypernyms.build(wordnet_folder)
     labelled = label_roles(table["text"], table["pos"])
     columns = {name: list(table[name]) for name in table.columns}
     columns["tokens"] = [each.tokens for each in labelled]

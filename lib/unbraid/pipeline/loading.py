@@ -10,6 +10,8 @@ from unbraid.runtime.weights import read_config
 
 _LOADERS = {
     "definition_vae": ("unbraid.definitions.vae", "load_vae"),
+    "flan_definer": ("unbraid.definitions.modelling.flan", "load_flan"),
+    "word_definer": ("unbraid.definitions.modelling.word_models", "load_word_model"),
     "role_vae": ("unbraid.definitions.role_vae.editing", "load_role_vae"),
     "syntax_map": ("unbraid.syntax.syntax_map", "load_syntax_map"),
 }

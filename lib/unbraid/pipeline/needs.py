@@ -21,9 +21,16 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
             locate(SOURCES["role_reference"])
         except InputError as error:
             raise InputError(f"{error} Or leave them out: --set survey.reference=false") from None
+    for name in ("vectors", "other_vectors") if "06" in numbers else ():
+        if getattr(settings.modelling, name) == "google_news":
+            try:
+                locate(SOURCES["google_news"])
+            except InputError as error:
+                raise InputError(f"{error} Or do without: --set modelling.{name}=null") from None
     # These sections come late in their notebooks, after long work.
     parsing = {
         "survey.reference": settings.survey.reference and "01" in numbers,
+        "modelling.hypernyms": settings.modelling.hypernyms and "06" in numbers,
         "syntax.reparse": settings.syntax.reparse and numbers & {"07", "12"},
         "performance.label_rows": settings.performance.label_rows and "12" in numbers,
     }

@@ -9,6 +9,7 @@ import yaml
 
 from unbraid.corpora.opening import read_text
 from unbraid.pipeline.cells import check_cells
+from unbraid.pipeline.modelling_settings import TEXTS, VECTORS
 from unbraid.pipeline.project import CHECKOUT, PARAMS, profile_names
 from unbraid.pipeline.settings import Settings
 from unbraid.runtime.config import merge, setting_types
@@ -109,6 +110,9 @@ def _check_paths(settings: Settings) -> None:
         "data.file": (settings.data.file, []),
         "syntax.seeds.source": (settings.syntax.seeds.source, ["wikipedia", "examples"]),
         "syntax.treebank.source": (settings.syntax.treebank.source, ["ewt", "examples"]),
+        "modelling.pretraining.source": (settings.modelling.pretraining.source, [*TEXTS]),
+        "modelling.vectors": (settings.modelling.vectors, [*VECTORS]),
+        "modelling.other_vectors": (settings.modelling.other_vectors, [*VECTORS]),
     }
     for name, (value, names) in paths.items():
         if value and value not in names and not Path(value).expanduser().exists():

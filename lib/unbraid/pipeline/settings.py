@@ -9,6 +9,7 @@ from unbraid.definitions.role_vae.settings import RoleVAESettings
 from unbraid.definitions.vae_settings import VAESettings
 from unbraid.metrics.protocol import Protocol
 from unbraid.pipeline.editing_settings import AnyGrouping, CorpusName, Editing, Latent
+from unbraid.pipeline.modelling_settings import Modelling
 from unbraid.pipeline.sweep_settings import Sweep
 from unbraid.pipeline.syntax_settings import Parsing, Syntax
 from unbraid.runtime.cluster import Cluster
@@ -79,6 +80,9 @@ class Performance(Config):
     corpus_rows: int = Field(
         default=8000, ge=200, description="A cell's stages are timed on this many, and ten times."
     )
+    define_words: int = Field(
+        default=96, ge=2, le=10_000, description="Words that `define` is timed on."
+    )
     fit_groups: int = Field(
         default=4000, ge=20, description="The syntax map is fitted to this many, and ten times."
     )
@@ -102,6 +106,7 @@ class Settings(Config):
     latent: Latent = Latent()
     role_vae: RoleVAESettings = RoleVAESettings()
     editing: Editing = Editing()
+    modelling: Modelling = Modelling()
     sweep: Sweep = Sweep()
     cluster: Cluster = Cluster()
     syntax: Syntax = Syntax()

@@ -26,6 +26,18 @@ DISENTANGLEMENT = pd.DataFrame(
     ),
 )
 
+# The same, Table 6.
+DEFINITION_MODELLING = pd.DataFrame(
+    {
+        "perplexity": [88.59, 80.36, 80.27, 42.51, 39.09, 38.64, 13.09, 12.39, 12.47],
+        "bleu": [9.12, 10.27, 10.26, 6.70, 7.53, 7.59, 11.89, 12.32, 12.34],
+    },
+    index=pd.MultiIndex.from_product(
+        [["wordnet", "wiktionary", "wikipedia"], ["lstm", "vae", "dsr_vae"]],
+        names=["corpus", "model"],
+    ),
+)
+
 # Ravfogel, Elazar, Goldberger and Goldberg (2020), on ELMo and automatic parses of Wikipedia.
 CLOSEST_WORDS = pd.DataFrame(
     {

@@ -21,6 +21,8 @@ MODEL_COLOURS = {
     "dsr_vae (separate)": RED,
     "cvae": GREEN,
     "role_vae": PINK,
+    "lstm": SKY,
+    "flan_t5": "#000000",
     "unbraid": BLUE,
     "distilled": RED,
     "lda": ORANGE,

@@ -1,0 +1,1 @@
+"""Definition modelling: from a word to its definition."""

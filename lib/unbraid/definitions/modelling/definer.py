@@ -1,0 +1,67 @@
+"""`define`, as every definition model has it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from torch import nn
+
+from unbraid.definitions.decoding import Decoding
+from unbraid.definitions.modelling.guards import without
+from unbraid.runtime.device import device_of, evaluating, seeded
+from unbraid.runtime.errors import InputError
+
+LONGEST_HEADWORD = 200  # characters
+_LONGEST_DEFINITION = 48  # steps, unless the caller says otherwise
+
+
+def checked_words(words: Any) -> list[str]:
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise InputError("Expected a list of words: write [word].")
+    found = list(words)
+    for number, word in enumerate(found):
+        if not isinstance(word, str) or not word.replace("_", " ").strip():
+            raise InputError(f"Word {number} is {word!r}, which is not a word.")
+        if len(word) > LONGEST_HEADWORD:
+            raise InputError(
+                f"Word {number} has {len(word):,} characters; the limit is {LONGEST_HEADWORD}."
+            )
+    return [" ".join(word.replace("_", " ").split()) for word in found]
+
+
+class Definer(nn.Module):
+    kind: str
+    rows_at_once = 256
+
+    def write(
+        self, words: list[str], count: int, options: Decoding, **wishes: Any
+    ) -> list[list[str]]:
+        """`count` definitions for each word of one batch. The caller seeds it."""
+        raise NotImplementedError
+
+    def define(self, words: Any, *, candidates: int | None = None, **decoding: Any) -> list[Any]:
+        """A definition for each word; with `candidates`, a list of that many for each.
+
+        `method` is "greedy", "sample" (with `temperature` and `seed`) or "beam" (with `beams`).
+        Greedy search has one answer, so several candidates come from a beam unless sampled.
+        """
+        return self._define(checked_words(words), candidates, decoding, {})
+
+    def _define(
+        self, words: list[str], candidates: Any, decoding: dict[str, Any], wishes: dict[str, list]
+    ) -> list[Any]:
+        count = 1 if candidates is None else candidates
+        if not isinstance(count, int) or not 1 <= count <= 64:
+            raise InputError(f"candidates is {candidates!r}: give 1 to 64.")
+        options = Decoding.checked({"max_pieces": _LONGEST_DEFINITION} | decoding)
+        if count > 1 and options.method != "sample":
+            options = options.but(method="beam", beams=max(options.beams, count))
+        size = max(1, self.rows_at_once // (options.beams if options.method == "beam" else count))
+        found = []
+        with evaluating(self), seeded(options.seed, device=device_of(self)):
+            for first in range(0, len(words), size):
+                part = {name: values[first : first + size] for name, values in wishes.items()}
+                found += self.write(words[first : first + size], count, options, **part)
+        found = [
+            [without(w, text) for text in texts] for w, texts in zip(words, found, strict=True)
+        ]
+        return [texts[0] for texts in found] if candidates is None else found

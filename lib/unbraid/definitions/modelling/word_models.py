@@ -1,0 +1,220 @@
+"""The published definition models: an LSTM seeded with the headword, and two VAEs built on it."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.corpora.sentences import split_words
+from unbraid.definitions.batches import NO_ROLE, rejoin
+from unbraid.definitions.decoding import Decoding, State, beam_search, search
+from unbraid.definitions.layers import AdaptiveSoftmax, Gaussian, Reader, RoleDecoder, role_table
+from unbraid.definitions.modelling.definer import Definer
+from unbraid.definitions.modelling.guards import barred, forms, phrase_table
+from unbraid.definitions.modelling.settings import WordModelSettings
+from unbraid.definitions.modelling.vectors import WordVectors
+from unbraid.definitions.modelling.vocabulary import PairBatch, Vocabulary
+from unbraid.definitions.pieces import END, START, UNKNOWN, check_pieces, load_pieces
+from unbraid.runtime.device import device_of, send
+from unbraid.runtime.errors import InputError
+from unbraid.runtime.kernels import LSTM, Dropout
+from unbraid.runtime.weights import CONFIG, load_weights, save_model
+
+FAMILY = "word_definer"
+
+
+class LanguageModel(nn.Module):
+    """The part that all three models have, and that pretraining fills."""
+
+    def __init__(self, settings: WordModelSettings, words: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(words, settings.embedding_size)
+        self.dropout = Dropout(settings.dropout)
+        self.lstm = LSTM(settings.embedding_size, settings.hidden_size)
+        self.softmax = AdaptiveSoftmax(settings.hidden_size, words)
+
+    def forward(self, batch: PairBatch, context: Tensor | float = 0.0) -> Tensor:
+        """-log p(definition | headword), (batch,). The headword is read first, and never scored."""
+        inputs = torch.cat([batch.heads[None], self.embedding(batch.words[:-1])])
+        hidden = self.lstm.states(self.dropout(inputs) + context)
+        hidden = self.dropout(hidden.flatten(0, 1).index_select(0, batch.real))
+        losses = self.softmax(hidden, batch.words.flatten()[batch.real])
+        spread = losses.new_zeros(batch.words.numel()).index_copy(0, batch.real, losses)
+        return spread.view_as(batch.words).sum(0)
+
+
+class SeededLSTM(Definer):
+    kind = "lstm"
+
+    def __init__(
+        self, settings: WordModelSettings, vocabulary: Vocabulary, vectors: WordVectors
+    ) -> None:
+        super().__init__()
+        self.settings, self.vocabulary, self.vectors = settings, vocabulary, vectors
+        self.language = LanguageModel(settings, len(vocabulary))
+
+    def loss(self, batch: PairBatch) -> Tensor:
+        return self.language(batch)
+
+    def log_likelihood(self, batch: PairBatch, samples: int) -> Tensor:
+        """log p(definition | headword), (batch,)."""
+        return -self.language(batch)
+
+    def context(self, heads: Tensor, options: Decoding) -> Tensor:
+        """What is added to each of the decoder's inputs, when only the headword is known."""
+        return torch.zeros_like(heads)
+
+    def write(
+        self, words: list[str], count: int, options: Decoding, **wishes: Any
+    ) -> list[list[str]]:
+        device, beam = device_of(self), options.method == "beam"
+        phrases = [
+            [
+                self.vocabulary.ids(split(form))
+                for form in forms(word)
+                for split in (str.split, split_words)
+            ]
+            for word in words
+        ]
+        heads, table = (
+            send(np.repeat(array, 1 if beam else count, axis=0), device)
+            for array in (self.vectors(words), phrase_table(phrases))
+        )
+        writer = _Writer(self.language)
+        state = writer.start(heads, self.context(heads, options), table)
+        if beam:
+            found = [ids for best in beam_search(writer, state, options) for ids in best[:count]]
+        else:
+            found = search(writer, state, options)
+        texts = [rejoin([self.vocabulary.words[i] for i in ids]).strip() for ids in found]
+        return [texts[first : first + count] for first in range(0, len(texts), count)]
+
+    def save(self, folder: Path | str) -> None:
+        self.vectors.save(Path(folder))
+        config = {
+            "model": self.kind,
+            "settings": self.settings.model_dump(mode="json"),
+            "pieces_checksum": self.vectors.pieces.checksum,
+            "vocabulary": self.vocabulary.words,
+        }
+        save_model(folder, self, FAMILY, config)
+
+
+class SeededVAE(SeededLSTM):
+    kind = "vae"
+
+    def __init__(
+        self, settings: WordModelSettings, vocabulary: Vocabulary, vectors: WordVectors
+    ) -> None:
+        super().__init__(settings, vocabulary, vectors)
+        size, latent = settings.embedding_size, settings.latent_size
+        self.encoder = Reader(size, settings.hidden_size, bidirectional=False, pooled=True)
+        self.to_posterior = nn.Linear(settings.hidden_size, 2 * latent)
+        self.to_prior = nn.Linear(size, 2 * latent) if settings.prior == "word" else None
+        self.from_latent = nn.Linear(latent, size)
+        # Small, so that training starts from the pretrained language model and not from noise.
+        self.from_latent.weight.data *= 0.1
+        if self.to_prior:
+            nn.init.zeros_(self.to_prior.weight)
+
+    def encoder_inputs(self, batch: PairBatch) -> Tensor:
+        return self.language.embedding(batch.words[:-1])
+
+    def posterior(self, batch: PairBatch) -> Gaussian:
+        inputs = torch.cat([batch.heads[None], self.encoder_inputs(batch)])
+        return Gaussian.of(self.to_posterior(self.encoder(inputs, batch.lengths)))
+
+    def prior(self, heads: Tensor) -> Gaussian:
+        if self.to_prior:
+            return Gaussian.of(self.to_prior(heads))
+        return Gaussian.of(heads.new_zeros(len(heads), 2 * self.settings.latent_size))
+
+    def supervision(self, z: Tensor, batch: PairBatch) -> Tensor | float:
+        return 0.0
+
+    def loss(self, batch: PairBatch) -> Tensor:
+        q = self.posterior(batch)
+        z, kl = q.sample(), q.kl(self.prior(batch.heads))
+        words = self.language(batch, self.from_latent(z))
+        return words + self.supervision(z, batch) + self.settings.kl_weight * kl
+
+    def log_likelihood(self, batch: PairBatch, samples: int) -> Tensor:
+        """A lower bound on log p(definition | headword), which tightens with more samples."""
+        q, p, weights = self.posterior(batch), self.prior(batch.heads), []
+        for _ in range(samples):
+            z = q.sample()
+            words = -self.language(batch, self.from_latent(z))
+            weights.append(words + p.log_density(z) - q.log_density(z))
+        return torch.stack(weights).logsumexp(0) - math.log(samples)
+
+    def context(self, heads: Tensor, options: Decoding) -> Tensor:
+        """As published, the encoder reads the headword alone; a learned prior does so instead."""
+        if self.to_prior:
+            known = self.prior(heads)
+        else:
+            ones = torch.ones_like(heads[:, 0], dtype=torch.long)
+            known = Gaussian.of(self.to_posterior(self.encoder(heads[None], ones)))
+        return self.from_latent(known.sample() if options.method == "sample" else known.mean)
+
+
+class SeededDSRVAE(SeededVAE):
+    kind = "dsr_vae"
+
+    def __init__(
+        self, settings: WordModelSettings, vocabulary: Vocabulary, vectors: WordVectors
+    ) -> None:
+        super().__init__(settings, vocabulary, vectors)
+        self.role_embedding = role_table(settings.embedding_size, NO_ROLE)
+        self.role_decoder = RoleDecoder(settings.latent_size, settings.role_size)
+
+    def encoder_inputs(self, batch: PairBatch) -> Tensor:
+        return super().encoder_inputs(batch) + self.role_embedding(batch.roles[:-1])
+
+    def supervision(self, z: Tensor, batch: PairBatch) -> Tensor:
+        return self.role_decoder(z, batch.roles, batch.lengths)
+
+
+class _Writer:
+    """A state is (context, barred phrases, words so far, h, c)."""
+
+    def __init__(self, language: LanguageModel) -> None:
+        self.language = language
+
+    def start(self, heads: Tensor, context: Tensor, phrases: Tensor) -> State:
+        _, (h, c) = self.language.lstm((heads + context)[None])
+        return context, phrases, torch.full_like(phrases[:, 0, :1], START), h[0], c[0]
+
+    def advance(self, state: State, symbols: Tensor) -> State:
+        context, phrases, written, h, c = state
+        inputs = self.language.embedding(symbols) + context
+        _, (h, c) = self.language.lstm(inputs[None], (h[None], c[None]))
+        return context, phrases, torch.cat([written, symbols[:, None]], 1), h[0], c[0]
+
+    def log_probs(self, state: State) -> Tensor:
+        _, phrases, written, h, _ = state
+        log_probs = self.language.softmax.log_probs(h)
+        bars = barred(written, phrases, log_probs.shape[1])
+        bars[:, START] = bars[:, UNKNOWN] = True
+        bars[:, END] = written.shape[1] == 1
+        return log_probs.masked_fill_(bars, -torch.inf)
+
+    def likeliest(self, state: State) -> Tensor:
+        return self.log_probs(state).argmax(-1)
+
+
+WORD_MODELS = {model.kind: model for model in (SeededLSTM, SeededVAE, SeededDSRVAE)}
+
+
+def load_word_model(folder: Path, config: dict[str, Any]) -> SeededLSTM:
+    settings = WordModelSettings.checked(config.get("settings"))
+    if config.get("model") not in WORD_MODELS or not isinstance(config.get("vocabulary"), list):
+        raise InputError(f"{folder / CONFIG} lacks its `model` or its `vocabulary`.")
+    pieces = load_pieces(settings.pretrained)
+    check_pieces(pieces, folder, config)
+    parts = Vocabulary(config["vocabulary"]), WordVectors.load(pieces, folder)
+    model = WORD_MODELS[config["model"]](settings, *parts)
+    load_weights(folder, model)
+    return model

@@ -1,0 +1,70 @@
+import gzip
+import pickle
+
+import numpy as np
+import pytest
+
+from unbraid import InputError
+from unbraid.corpora.wikitext import read_wikitext
+from unbraid.corpora.word_vectors import read_word_vectors
+from unbraid.definitions.modelling.vectors import WordVectors
+from unbraid.definitions.pieces import load_pieces
+
+WORDS = ["the", "café", "1984", "ice_cream"]
+VECTORS = np.arange(12, dtype="f").reshape(4, 3) / 4 - 1
+GLOVE = "".join(f"{w} {' '.join(map(str, v))}\n" for w, v in zip(WORDS, VECTORS, strict=True))
+BINARY = b"4 3\n" + b"".join(
+    w.encode() + b" " + v.tobytes() + b"\n" for w, v in zip(WORDS, VECTORS, strict=True)
+)
+FILES = {
+    "glove": GLOVE.encode(),
+    "word2vec": f"4 3\n{GLOVE}".replace("\n", " \n").encode(),
+    "binary": BINARY,
+    "packed": gzip.compress(BINARY),
+    "windows": (GLOVE + "\n").replace("\n", "\r\n").encode("utf-8-sig"),
+    "tabs": GLOVE.replace(" ", "\t").encode("utf-16"),
+    "spaces in a word": GLOVE.replace("_", " ").encode(),
+    "a repeated word": (GLOVE + "the 9 9 9\n").encode(),
+}
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_every_form_gives_the_same_vectors(form, tmp_path):
+    (tmp_path / "v").write_bytes(FILES[form])
+    for limit in (2, 100):
+        words, vectors = read_word_vectors(tmp_path / "v", limit)
+        assert words == WORDS[:limit]
+        np.testing.assert_array_equal(vectors, VECTORS[:limit])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (BINARY[:-6], "cut short"),
+        (f"9 3\n{GLOVE}".encode(), "announces 9"),
+        ((GLOVE + "odd 1 2\n").encode(), "line 5"),
+        ((GLOVE + "odd 1 2 3 4\n").encode(), "line 5"),
+        (pickle.dumps([1]), "never loaded"),
+        (b"", "no vectors"),
+    ],
+)
+def test_a_wrong_file_is_explained(content, message, tmp_path):
+    (tmp_path / "v").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_word_vectors(tmp_path / "v", 100)
+
+
+def test_phrases_and_unknown_words_get_vectors_from_their_parts():
+    vectors = WordVectors.of_file(load_pieces("google-t5/t5-small"), 4, WORDS, VECTORS)
+    the, cafe, both, phrase, unknown, other = vectors(
+        ["The", "café", "the café", "ice cream", "hawk", "oak"]
+    )
+    np.testing.assert_allclose(both, (the + cafe) / 2**0.5, atol=1e-6)
+    np.testing.assert_array_equal([the, phrase], vectors.arrays["table"][[0, 3]])
+    assert np.isfinite(unknown).all() and unknown.any() and other.any()
+
+
+def test_wikitext_loses_its_headings_and_joiners(tmp_path):
+    (tmp_path / "w").write_text(" = Hawk = \n \n A well @-@ known bird . It weighs 1 @.@ 5 kg . \n")
+    found = [" ".join(words) for words in read_wikitext(tmp_path / "w")]
+    assert found == ["A well-known bird", "It weighs 1.5 kg"]
