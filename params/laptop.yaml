@@ -17,7 +17,7 @@ settings:
       data: {train_size: 20000, valid_size: 300, test_size: 3000}
       vae: {hidden_size: 96, embedding_size: 64, role_size: 32}
       training: {learning_rate: 0.008, validate_every: null}
-      role_vae: {slot_size: 8, embedding_size: 64, learned_size: 16, tagger_size: 64, tagger_layers: 1, hidden_size: 64}
+      role_vae: {slot_size: 8, coverage: 0.9, embedding_size: 64, learned_size: 16, tagger_size: 64, tagger_layers: 1, hidden_size: 64}
       editing: {train_words: 64, training: {epochs: 3, validate_every: null}}
       scoring: {protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}}
     changes_by_corpus:
