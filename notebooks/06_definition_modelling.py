@@ -30,7 +30,7 @@ from unbraid.definitions.modelling import scores
 from unbraid.definitions.modelling.pairs import references
 from unbraid.definitions.modelling.word_models import LanguageModel, SeededVAE
 from unbraid.pipeline.corpus import load_corpus
-from unbraid.pipeline.definers import WordDefiners, flan_definer, load_pairs
+from unbraid.pipeline.definers import WordDefiners, flan_definer, has_headwords, load_pairs
 from unbraid.pipeline.defining import claim_verdict, difference, evaluate, floors
 from unbraid.pipeline.run import Run
 from unbraid.report import defining as views
@@ -38,7 +38,11 @@ from unbraid.report.display import listed, quoted, say, show_source, show_table
 
 run = Run("06_definition_modelling", profile, settings, out)
 modelling = run.settings.modelling
-pairs = load_pairs(run, load_corpus(run))
+corpus = load_corpus(run)
+if not has_headwords(corpus):
+    corpus = load_corpus(run, run.settings.data.corpus)
+    say(f"**Your file has no headwords, so this notebook uses `{corpus.name}` instead.**")
+pairs = load_pairs(run, corpus)
 
 # %% [markdown]
 # ## Unseen words

@@ -9,6 +9,18 @@ settings:
     corpora: [wiktionary, wikipedia]
     ablations: {train_size: 10000, epochs: 1}
     scored: 3000
+  modelling:
+    corpora: [wiktionary, wikipedia]
+    train_size: 60000
+    valid_words: 200
+    test_words: 1000
+    samples: 50
+    model: {hidden_size: 192, embedding_size: 128, latent_size: 32, role_size: 32, dropout: 0.2}
+    training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}
+    pretraining: {source: wikipedia_articles, sentences: 30000, training: {epochs: 1, learning_rate: 0.005}}
+    flan:
+      train_size: 6000
+      training: {epochs: 1, batch_size: 16, learning_rate: 0.0005, cooldown: 0.6, clip_norm: 50}
   sweep:
     corpora: [wordnet, wiktionary, wikipedia]
     latent_sizes: [4, 5, 7, 128]

@@ -59,6 +59,10 @@ class TrainedDefiner:
     columns: dict[str, Any]
 
 
+def has_headwords(corpus: Corpus) -> bool:
+    return any(terms is not None and len(terms) for terms in corpus.table["terms"])
+
+
 def load_pairs(run: Run, corpus: Corpus) -> Pairs:
     settings, table = run.settings.modelling, corpus.table
     pairs = split_pairs(table[table["text"].str.split().map(len) <= run.settings.data.max_words])

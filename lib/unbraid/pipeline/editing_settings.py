@@ -57,7 +57,7 @@ class Editing(Config):
     )
     samples: int = Field(default=250, ge=2, description="Texts behind each figure of fluency.")
     prior_spread: float = Field(
-        default=0.7, gt=0, le=10, description="Temperature of the role VAE's fitted prior."
+        default=0.75, gt=0, le=10, description="Temperature of the role VAE's fitted prior."
     )
     judge: str = Field(
         default="openai-community/gpt2",

@@ -59,7 +59,10 @@ def _sweep(plan: Plan, title: str) -> None:
 
     started = time.monotonic()
 
-    def report(outcome: Outcome, done: int, total: int) -> None:
+    def report(outcome: Outcome | None, done: int, total: int) -> None:
+        if outcome is None:
+            print(f"{title}  cells to run first: {total} (--list estimates their time)", flush=True)
+            return
         left = tqdm.format_interval((time.monotonic() - started) / done * (total - done))
         ending = "FAILED" if outcome.status else "done"
         print(f"{title}  cell {done}/{total} {outcome.name}: {ending}, {left} left", flush=True)

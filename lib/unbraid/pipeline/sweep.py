@@ -48,10 +48,11 @@ def _holds(folder: Path, wanted: str) -> bool:
     return whole and key == wanted
 
 
-def run_sweep(plan: Plan, report: Callable[[Outcome, int, int], Any] | None = None) -> None:
+def run_sweep(plan: Plan, report: Callable[[Outcome | None, int, int], Any] | None = None) -> None:
     """Run every unfinished cell, whatever happens to the others, and then raise if any failed.
 
-    `report` is given each outcome, how many have ended, and how many there are to run.
+    `report` is given each outcome, how many have ended, and how many there are to run. At the start
+    it is called with no outcome.
     """
     every, jobs, failed = cells(plan.settings), [], []
     for cell in every:
@@ -64,6 +65,8 @@ def run_sweep(plan: Plan, report: Callable[[Outcome, int, int], Any] | None = No
             settings, out = merge(plan.changes, cell.narrowing()), str(cell_folder(plan, cell))
             parameters = plan.parameters | {"settings": settings, "out": out}
             jobs.append(job(cell.name, "cell", parameters, key))
+    if report and jobs:
+        report(None, 0, len(jobs))
     outcomes: Any = run_jobs(plan, jobs)
     with closing(outcomes):
         for number, outcome in enumerate(outcomes, start=1):
@@ -77,7 +80,7 @@ def run_sweep(plan: Plan, report: Callable[[Outcome, int, int], Any] | None = No
 def sweep_results(run: Run) -> pd.DataFrame:
     """The tidy results of every cell, which are run first if need be."""
     with progress("running the sweep", len(cells(run.settings))) as advance:
-        run_sweep(run.plan, lambda *_: advance(1))
+        run_sweep(run.plan, lambda outcome, *_: advance(int(outcome is not None)))
     tables = [
         pd.read_csv(cell_folder(run.plan, cell) / CELL_SCORES, dtype={"grouping": str}).assign(
             cell=cell.name, controlled=cell.controlled
