@@ -207,11 +207,18 @@ say(f"The judge is {quoted(run.settings.editing.judge)}. {views.fluency_verdict(
 
 # %%
 extents = role_studies.extent_scores(run, corpus, ours)
-show_table(views.extent_table(extents), digits=2)
+parts = views.extent_table(extents)
+show_table(parts, digits=2)
+say(
+    "The extent dimensions have MIG {0.mig:.2f} and disentanglement {0.disentanglement:.2f}. The whole "
+    "code has {1.mig:.2f} and {1.disentanglement:.2f}, and the floor is that of the whole code.".format(
+        parts.loc["extents_only"], parts.loc["whole code"]
+    )
+)
 
 # %% [markdown]
 # Then what the spans say. A linear probe on one block predicts the `content` of one factor, the class of
-# its head word. If content stays in its block, the darkest cell of each row is on the diagonal.
+# its head word. If content stays in its block, the highest value of each row is on the diagonal.
 
 # %%
 probes = role_studies.block_probes(run, corpus, ours)

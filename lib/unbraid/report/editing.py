@@ -100,7 +100,13 @@ def trade_figure(ablations: pd.DataFrame, full: pd.DataFrame, plain_vae: pd.Data
     ax.plot(points["kl"], points["bleu"], "o-", color=colour("role_vae"), label="role_vae, small")
     for weight, point in points.iterrows():
         place = (point["kl"], point["bleu"])
-        ax.annotate(f"λ = {weight:g}", place, (4, -11), textcoords="offset points", color=GREY)
+        ax.annotate(
+            f"λ = {weight:g}",
+            place,
+            (6, -11 if point["bleu"] > 20 else 0),
+            textcoords="offset points",
+            color=GREY,
+        )
     for name, table in (("role_vae", full), ("vae", plain_vae)):
         value = table.set_index("metric")["value"]
         ax.plot(value["kl"], value["bleu"], "*", ms=11, color=colour(name), label=name)

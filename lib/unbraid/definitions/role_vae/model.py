@@ -82,17 +82,18 @@ class BlockVAE(LatentModel):
         counts[END] = 0
         self.codebook.adapt(torch.tensor(counts, dtype=torch.float32))
         rows = np.random.default_rng(0).integers(len(examples), size=_PATTERNS)
-        self.patterns.copy_(self._labelled_extents(examples.batch(rows, device_of(self))).round())
+        self.patterns.copy_(self._labelled_extents(examples.batch(rows, device_of(self))))
         self.usual.copy_(self.patterns.float().mean(0))
         self._commonest = np.argsort(-counts, kind="stable")[:_COMMONEST]
 
-    def extents(self, shares: Tensor, words: Words) -> Tensor:
-        """0, 1 or 2 for absent, short or long, from each word's share in each block."""
-        tokens = (shares[..., :-1] * words.tokens[..., None]).sum(0)
-        return (2 * tokens - 0.5).clamp(0, 1) + (tokens - self.short).clamp(0, 1)
+    def extents(self, blocks: Tensor, words: Words) -> Tensor:
+        """0, 1 or 2 for absent, short or long, (batch, factors), from each word's block."""
+        shares = nn.functional.one_hot(blocks, len(self.slots))[..., :-1]
+        tokens = (shares * words.tokens[..., None]).sum(0)
+        return (tokens > 0).float() + (tokens > self.short)
 
     def _labelled_extents(self, batch: RoleBatch) -> Tensor:
-        return self.extents(nn.functional.one_hot(batch.factors, len(self.slots)), batch.words)
+        return self.extents(batch.factors, batch.words)
 
     def _centred(self, extents: Tensor) -> Tensor:
         return EXTENT_STEP * (extents - self.usual)
@@ -161,10 +162,10 @@ class BlockVAE(LatentModel):
         for rows in length_sorted_batches(examples.lengths, INFERENCE_BATCH):
             with evaluating(self):
                 words = examples.inputs(rows, device_of(self))
-                tags = self._tags(words)
-            best = zip(rows, tags.argmax(-1).T.tolist(), strict=True)
+                tags = self._tags(words).argmax(-1)
+            best = zip(rows, tags.T.tolist(), strict=True)
             blocks = [found[: len(examples.words[row])] for row, found in best]
-            yield rows, self.extents(tags.exp(), words), blocks
+            yield rows, self.extents(tags, words), blocks
 
     def _encode(self, examples: RoleExamples) -> tuple[np.ndarray, np.ndarray]:
         """Posterior means, and whether each holds all of its definition."""
