@@ -54,7 +54,7 @@ corpus = load_corpus(run)
 # has one more term.
 
 # %%
-show_source(CVAE.prior, CVAE.decoder_inputs)
+show_source(CVAE.prior_given, CVAE.decoder_inputs)
 
 # %% [markdown]
 # The learned prior has a consequence that is easy to miss. Whatever $z$ says about the roles, the

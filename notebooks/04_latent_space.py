@@ -135,12 +135,12 @@ show_marked(rows, ["model", f"“{a}” − “{b}” + “{c}”"])
 
 # %% [markdown]
 # Draws from the prior show what a model takes a definition to be. Decoding is greedy, so all the variety
-# comes from $z$; `method="sample"` and `method="beam"` are the other choices. The role VAE draws from its
-# fitted prior.
+# comes from $z$; `method="sample"` and `method="beam"` are the other choices. The CVAE's prior is given
+# the roles of the four drawn definitions, and the role VAE draws from its fitted prior.
 
 # %%
-spreads = {"role_vae": run.settings.editing.prior_spread}
-samples = {m.name: m.model.sample(4, run.settings.seed, spreads.get(m.name, 1)) for m in models}
+given = {"cvae": {"roles": drawn}, "role_vae": {"spread": run.settings.editing.prior_spread}}
+samples = {m.name: m.model.sample(4, run.settings.seed, **given.get(m.name, {})) for m in models}
 show_table(pd.DataFrame(samples), index=False)
 
 # %% [markdown]

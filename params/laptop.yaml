@@ -54,4 +54,4 @@ settings:
     learning_rates: [0.002, 0.006]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
-  performance: {steps: 30, valid_size: 128, label_rows: 1000, rewrite_seeds: 150, corpus_rows: 4000, define_words: 48}
+  performance: {steps: 30, valid_size: 128, label_rows: 1000, rewrite_seeds: 150, corpus_rows: 2000, fit_groups: 400, define_words: 48}

@@ -86,6 +86,14 @@ def test_sampling_is_seeded(model):
     assert model.sample(5, 1, **options) != model.sample(5, 2, **options)
 
 
+def test_samples_come_from_the_models_own_prior(model, few):
+    if model.kind == "cvae":
+        lengths = [len(text.split()) for text in model.sample(len(few), spread=0, roles=few)]
+        assert np.mean(lengths == few["tokens"].map(len)) > 0.8
+    else:
+        assert model.sample(2, spread=0) == model.decode(np.zeros((2, 8)))
+
+
 def test_wrong_arguments_are_named(model, few):
     for call, message in [
         (lambda: model.sample(1, methd="beam"), "method"),

@@ -229,8 +229,10 @@ class CVAE(DSRVAE):
         self.to_prior = nn.Linear(self.prior_reader.size, 2 * settings.latent_size)
 
     def prior(self, batch: Batch) -> Gaussian:
-        summary = self.prior_reader(self.prior_embedding(batch.roles), batch.role_lengths)
-        return Gaussian.of(self.to_prior(summary))
+        return self.prior_given(batch.roles, batch.role_lengths)
+
+    def prior_given(self, roles: Tensor, lengths: Tensor) -> Gaussian:
+        return Gaussian.of(self.to_prior(self.prior_reader(self.prior_embedding(roles), lengths)))
 
     def decoder_inputs(self, previous: Tensor, z: Tensor, roles: Tensor, begun: Tensor) -> Tensor:
         return super().decoder_inputs(previous, z, roles, begun) + self.guide(roles, begun)
@@ -248,6 +250,22 @@ class CVAE(DSRVAE):
         return self._write(
             z, [[*role_ids(plan), NO_ROLE] for plan in plans], Decoding.checked(decoding)
         )
+
+    def sample(
+        self, count: int, seed: int = 0, spread: float = 1.0, *, roles: Any = None, **decoding: Any
+    ) -> list[str]:
+        """Draws from p(z | r), for `roles` as in `decode`, or for roles decoded from noise."""
+        noise = self.prior_codes(2 * count, seed, spread)
+        plans = _role_lists(self.decode_roles(noise[count:]) if roles is None else roles)
+        if len(plans) != count:
+            raise InputError(f"count is {count}, but there are {len(plans)} sequences of roles.")
+        if not count:
+            return []
+        ids, device = [[*role_ids(plan), NO_ROLE] for plan in plans], device_of(self)
+        with evaluating(self):
+            p = self.prior_given(send(pad(ids), device), send(np.array([*map(len, ids)]), device))
+        z = p.mean + send(noise[:count], device) * (p.log_var / 2).exp()
+        return self.decode(z, plans, seed=seed, **decoding)
 
     def reconstruct(self, texts: Any, **decoding: Any) -> list[str]:
         labelled = all(roles is not None for _, roles in read_items(texts))
