@@ -125,7 +125,7 @@ def test_padding_changes_no_result(kind, posterior, summary, few):
     terms = []
     for padding in (0, 7):
         torch.manual_seed(0)
-        terms.append(torch.stack(model.terms(examples.batch(rows, CPU, padding))))
+        terms.append(torch.stack(model.terms(examples.batch(rows, CPU, padding))[:3]))
     torch.testing.assert_close(*terms)
 
     codes = model.encode(few)

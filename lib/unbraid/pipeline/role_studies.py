@@ -140,7 +140,7 @@ def ablations(run: Run, corpus: Corpus) -> pd.DataFrame:
     run = run.but({"editing.training": {"epochs": plan.epochs, "validate_every": None}})
     test = swap_test(run, corpus, share=_ABLATION_PAIRS)
     small = replace(corpus, train=corpus.train.head(plan.train_size), valid=corpus.valid.head(100))
-    small = replace(small, test=tested(run, corpus).test.head(run.settings.editing.pairs))
+    small = replace(small, test=tested(run, corpus).test.head(max(run.settings.editing.pairs, 20)))
     tables = []
     with progress("ablations", len(variants)) as advance:
         for name, change in variants.items():
