@@ -247,11 +247,7 @@ unfinished = verdicts.unfinished_cells(sweep)
 by_reading = {
     name: verdicts.contrasts(sweep, grouping, name) for name in controlled["reading"].unique()
 }
-say(
-    study.verdict_sentences(
-        by_reading, reading, lambda rows: verdicts.verdict(rows, not unfinished)
-    )
-)
+say(study.verdict_sentences(by_reading, reading, verdicts.verdict, not unfinished))
 say(f"Undertrained cells among those behind the verdicts: {listed(map(quoted, unfinished))}.")
 
 # %% [markdown]

@@ -33,7 +33,7 @@ settings:
       editing: {train_words: 64, training: {epochs: 3, validate_every: null}}
       scoring: {protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}}
     changes_by_corpus:
-      # The verdicts rest on this corpus, so its models train until their loss levels off.
+      # The verdicts rest on this corpus, so its models get the published twenty epochs.
       wordnet: {training: {epochs: 20}}
       # These shares leave 20,000 of its 21,237 different definitions to train on.
       wikipedia: {data: {valid_share: 0.004, test_share: 0.048}}

@@ -125,6 +125,11 @@ def test_a_verdict_needs_an_effect_several_seeds_and_finished_training(results, 
     assert verdicts.verdict(rows, not verdicts.unfinished_cells(results)) == expected
 
 
+def test_every_seed_of_the_role_vae_counts_as_its_largest_size():
+    rows = pd.DataFrame({"model": ["vae", "role_vae"] * 2, "latent_size": [4, 600, 8, 608]})
+    assert list(verdicts.largest(rows.assign(corpus="c"))["latent_size"]) == [600, 8, 608]
+
+
 def test_the_untrained_encoders_share_of_a_gain():
     shares = verdicts.head_start(made_up(0.2), "1", "extent")["share had untrained"]
     np.testing.assert_allclose(shares, [0.5] * 6, atol=0.04)

@@ -34,9 +34,9 @@ def undertrained(results: pd.DataFrame) -> pd.Series:
 
 
 def largest(results: pd.DataFrame) -> pd.DataFrame:
-    """The rows of each model at its largest size."""
+    """The rows of each model at its largest size. The role VAE's one size may vary by seed."""
     sizes = results.groupby(["corpus", "model"])["latent_size"].transform("max")
-    return results[results["latent_size"] == sizes]
+    return results[(results["latent_size"] == sizes) | (results["model"] == "role_vae")]
 
 
 def _claims(results: pd.DataFrame, grouping: str, reading: str) -> Iterator[Claim]:
@@ -73,7 +73,10 @@ def contrasts(results: pd.DataFrame, grouping: str, reading: str) -> pd.DataFram
     """
     first, rows = results["corpus"].iloc[0], []
     for question, contrast, metric, values in _claims(largest(results), grouping, reading):
-        by_corpus, seeds = values.groupby("corpus").mean(), values.xs(first, level="corpus")
+        by_corpus, seeds = (
+            values.groupby("corpus").mean().dropna(),
+            values.xs(first, level="corpus"),
+        )
         rows.append(
             {"question": question, "contrast": contrast, "metric": metric, **interval(seeds)}
             | {"seeds": seeds.count(), "corpora": f"{(by_corpus > 0).sum()} of {len(by_corpus)}"}

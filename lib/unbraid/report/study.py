@@ -46,14 +46,17 @@ def size_sentence(scores: pd.DataFrame) -> str:
 
 
 def verdict_sentences(
-    contrasts: Mapping[str, pd.DataFrame], reading: str, verdict: Callable[[pd.DataFrame], str]
+    contrasts: Mapping[str, pd.DataFrame],
+    reading: str,
+    verdict: Callable[[pd.DataFrame, bool], str],
+    trained_enough: bool,
 ) -> str:
     """A line for each question under one reading, from the contrasts under each."""
     lines = []
     for question in ("RQ1", "RQ2", "RQ3"):
         asked = {name: table[table["question"] == question] for name, table in contrasts.items()}
-        rows = asked.pop(reading)
-        line = f"- **{question}: {verdict(rows)}.** "
+        rows = asked[reading]
+        line = f"- **{question}: {verdict(rows, trained_enough)}.** "
         if rows.empty:
             line += "The sweep lacks the models or groupings that it needs."
         elif rows["low"].isna().all():
@@ -62,9 +65,11 @@ def verdict_sentences(
         else:
             names = rows["contrast"] + " on " + rows["metric"]
             line += f"{(rows['low'] > 0).sum()} of {len(rows)} intervals lie above zero. "
-            line += f"Below zero: {listed(names[rows['high'] < 0])}."
-        others = [f"{verdict(each)} under `{name}`" for name, each in asked.items() if len(each)]
-        lines.append(line + (f" It is {listed(others)}." if others else ""))
+            line += f"Below zero: {listed(names[rows['high'] < 0])}. "
+            line += "By reading" if trained_enough else "Were no model undertrained"
+            found = [f"{verdict(each, True)} under `{name}`" for name, each in asked.items()]
+            line += f", that {'is' if trained_enough else 'would be'} {listed(found)}."
+        lines.append(line)
     return "\n".join(lines)
 
 
