@@ -187,6 +187,12 @@ def test_flan_keeps_to_a_shape_and_a_supertype_even_untuned(flan):
             flan.define(["heat"], **wish)
 
 
+def test_flan_writes_something_when_all_it_wants_to_write_is_the_headword(flan):
+    words = ["Trachurus trachurus", "state line", "DNA"]
+    for word, text in zip(words, flan.define(words, max_pieces=12), strict=True):
+        assert text and not is_circular(word, text)
+
+
 def test_flan_learns_and_saves_only_what_it_tuned(flan, pairs, tmp_path):
     examples = flan.examples(pairs.head(2))
     training = Training(epochs=2, learning_rate=3e-4)

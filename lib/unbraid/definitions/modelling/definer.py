@@ -6,11 +6,12 @@ from typing import Any
 from torch import nn
 
 from unbraid.definitions.decoding import Decoding
-from unbraid.definitions.modelling.guards import without
+from unbraid.definitions.modelling.guards import is_circular, without
 from unbraid.runtime.device import device_of, evaluating, seeded
 from unbraid.runtime.errors import InputError
 
 LONGEST_HEADWORD = 200  # characters
+_RETRIES = 4
 _LONGEST_DEFINITION = 48  # steps, unless the caller says otherwise
 
 
@@ -61,7 +62,15 @@ class Definer(nn.Module):
             for first in range(0, len(words), size):
                 part = {name: values[first : first + size] for name, values in wishes.items()}
                 found += self.write(words[first : first + size], count, options, **part)
-        found = [
-            [without(w, text) for text in texts] for w, texts in zip(words, found, strict=True)
-        ]
+            for row, (word, texts) in enumerate(zip(words, found, strict=True)):
+                own = {name: [values[row]] for name, values in wishes.items()}
+                texts[:] = [self._mended(word, text, options, own) for text in texts]
         return [texts[0] for texts in found] if candidates is None else found
+
+    def _mended(self, word: str, text: str, options: Decoding, wishes: dict[str, list]) -> str:
+        """Sample again if a text is empty, or spells its headword in an unusual way."""
+        for _ in range(_RETRIES):
+            if text and not is_circular(word, text):
+                break
+            ((text,),) = self.write([word], 1, options.but(method="sample"), **wishes)
+        return without(word, text)

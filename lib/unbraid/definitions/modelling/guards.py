@@ -31,7 +31,7 @@ def is_circular(word: str, text: str) -> bool:
 
 
 def without(word: str, text: str) -> str:
-    """The last resort, for a headword that was spelt with other pieces than its usual ones."""
+    """The last resort, for a model that keeps finding new ways to spell the headword."""
     while is_circular(word, text):
         text = " ".join(_pattern(word).sub(" ", text).split())
     return text
