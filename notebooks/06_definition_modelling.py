@@ -31,8 +31,9 @@ from unbraid.definitions.modelling.pairs import references
 from unbraid.definitions.modelling.word_models import LanguageModel, SeededVAE
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.definers import WordDefiners, flan_definer, has_headwords, load_pairs
-from unbraid.pipeline.defining import claim_verdict, difference, evaluate, floors
+from unbraid.pipeline.defining import decodings, difference, evaluate, floors
 from unbraid.pipeline.run import Run
+from unbraid.pipeline.verdicts import defining_verdict
 from unbraid.report import defining as views
 from unbraid.report.display import listed, quoted, say, show_source, show_table
 
@@ -71,7 +72,8 @@ show_source(LanguageModel.forward)
 # %% [markdown]
 # The VAEs add an encoder $q(z \mid w, x)$, and feed $z$ to every step of the same decoder; `dsr_vae` also
 # reads and reconstructs the roles. All three share one vocabulary, one pretrained language model to start
-# from, and one training budget. At test time the encoder gets the headword alone, as in the paper.
+# from, and one training budget. At test time there is no $x$ to encode. The paper gives the encoder the headword
+# alone, and so do we; we also try a $z$ from the prior.
 #
 # Perplexity needs $\log p(x \mid w)$, an integral over $z$. Scoring $x$ with a $z$ that was encoded from
 # it would be cheating. With $K$ draws from $q$, this is a fair lower bound, and tightens as $K$ grows:
@@ -103,28 +105,46 @@ show_table(pd.DataFrame({name: [measure.value()] for name, measure in toy.items(
 # Here the models decode by sampling, as in the paper.
 
 # %%
-others = [load_pairs(run, load_corpus(run, n)) for n in modelling.corpora if n != pairs.corpus]
-models, sampled, claims = {}, [], []
+names = [name for name in modelling.corpora if name != pairs.corpus]
+others = [load_pairs(run, load_corpus(run, name), modelling.other_train_size) for name in names]
+models, sampled, claims, fairer = {}, [], [], []
 for each in [pairs, *others]:
     definers = WordDefiners(run, each)
     models[each.corpus] = [definers.trained(kind) for kind in ("lstm", "vae", "dsr_vae")]
     lstm, *vaes = [evaluate(run, each, trained, "sample") for trained in models[each.corpus]]
     sampled += [system.tidy() for system in (lstm, *vaes)]
     claims += [difference(vae, lstm, m) for vae in vaes for m in ("perplexity", "bleu_sentence")]
-sampled, claims = pd.concat(sampled), pd.DataFrame(claims)
+    vaes = [evaluate(run, each, trained, "sample, prior") for trained in models[each.corpus][1:]]
+    fairer += [difference(vae, lstm, m) for vae in vaes for m in ("perplexity", "bleu_sentence")]
+sampled, claims, fairer = pd.concat(sampled), pd.DataFrame(claims), pd.DataFrame(fairer)
 show_table(views.table_six(sampled), digits=1)
+sizes = [f"{len(each.train):,} of {each.corpus}" for each in [pairs, *others]]
+say(f"The training pairs are {listed(sizes)}, each seen {modelling.training.epochs} times.")
 
 # %% [markdown]
 # Perplexities depend on the vocabulary, so compare them within a corpus and not with the paper's. The claim
 # is that both VAEs beat the LSTM on both of its measures. Intervals are paired bootstraps over headwords.
 
 # %%
-show_source(claim_verdict)
+show_source(defining_verdict)
 show_table(claims, digits=2, index=False)
 found = [
-    f"**{claim_verdict(rows)}** on {name}" for name, rows in claims.groupby("corpus", sort=False)
+    f"**{defining_verdict(rows)}** on {name}" for name, rows in claims.groupby("corpus", sort=False)
 ]
 say(f"The claim is {listed(found)}. The bounds use K = {modelling.samples}.")
+
+# %% [markdown]
+# An encoder that was trained on whole definitions may take a lone word for a very short one, and tell the
+# decoder so. Drawing $z$ from the prior avoids that, and is the model whose likelihood the bound is of.
+
+# %%
+show_table(fairer.query("metric == 'bleu_sentence'"), digits=2, index=False)
+found = [f"**{defining_verdict(rows)}** on {n}" for n, rows in fairer.groupby("corpus", sort=False)]
+lengths = sampled.query("metric == 'length' and corpus == @pairs.corpus")
+say(
+    f"Read that way, the claim is {listed(found)}. In the paper's way, the mean lengths in words are "
+    f"{listed(f'{row.value:.1f} for `{row.model}`' for row in lengths.itertuples())}."
+)
 
 # %% [markdown]
 # ## What the start is worth
@@ -163,8 +183,10 @@ say(
 # that find the hints. And `vae (word prior)` is our variant with a learned $p(z \mid w)$, which gives the
 # decoder at test time the kind of $z$ that it was trained on.
 #
-# From here on each model decodes in whichever way gave it the best corpus BLEU on validation. No model may
-# write its own headword or repeat three words in a row.
+# From here on each model decodes in whichever of `modelling.methods` gave it the best sum of corpus BLEU and chrF
+# on validation, and a VAE with whichever $z$. Likelihood favours short texts, so `long` is a beam search that may
+# not stop before the median length of the training definitions. No model may write its own headword or repeat
+# three words in a row.
 
 # %%
 flan = flan_definer(run, pairs)
@@ -234,7 +256,8 @@ words = [*sorted(RESERVED_HEADWORDS), *drawn]
 shown = {"reference": [wanted.get(word, [""])[0] for word in words]}
 for trained in [*models[pairs.corpus], flan]:
     name = trained.columns["model"]
-    shown[name] = trained.model.define(words, method=systems[name].columns["decoding"])
+    way = decodings(pairs, trained, modelling.methods)[systems[name].columns["decoding"]]
+    shown[name] = trained.model.define(words, **way)
 show_table(pd.DataFrame(shown, index=words))
 
 # %% [markdown]
@@ -264,4 +287,5 @@ run.finish(
     sampled.assign(part="as published"),
     pd.concat([results, *abroad]).assign(part="best decoding"),
     pd.concat([claims, added, leads]).assign(part="differences"),
+    fairer.assign(part="differences, z from the prior"),
 )

@@ -8,6 +8,7 @@ import sacrebleu
 import torch
 
 import unbraid
+from unbraid.corpora.sentences import split_words
 from unbraid.corpora.splits import RESERVED_HEADWORDS, assign_splits, gloss_key
 from unbraid.definitions.modelling import scores
 from unbraid.definitions.modelling.flan import FlanDefiner
@@ -20,7 +21,7 @@ from unbraid.definitions.modelling.vectors import WordVectors
 from unbraid.definitions.modelling.vocabulary import PairExamples, Vocabulary
 from unbraid.definitions.modelling.word_models import WORD_MODELS
 from unbraid.definitions.pieces import load_pieces
-from unbraid.pipeline.defining import claim_verdict
+from unbraid.pipeline.verdicts import defining_verdict
 from unbraid.runtime.schedule import Training
 from unbraid.runtime.training import fit
 
@@ -81,6 +82,7 @@ def test_a_word_model_learns_a_few_definitions_and_loads_again(kind, prior, pair
     plain = [not is_circular(word, text) for word, text in zip(words, pairs["text"], strict=True)]
     assert list(pd.Series(model.define(words))[plain]) == list(pairs["text"][plain])
     assert model.define(words[:1]) == model.define(words)[:1]
+    assert min(len(split_words(text)) for text in model.define(words, min_words=9)) >= 9
     several = model.define(words, candidates=3)
     assert [len(set(texts)) for texts in several] == [3] * len(words)
     hot = {"method": "sample", "temperature": 3, "candidates": 2, "max_pieces": 6}
@@ -93,6 +95,16 @@ def test_a_word_model_learns_a_few_definitions_and_loads_again(kind, prior, pair
     for wrong, message in [("heat", "list of words"), ([""], "Word 0"), (["a" * 999], "limit")]:
         with pytest.raises(unbraid.InputError, match=message):
             model.define(wrong)
+
+
+def test_a_vae_takes_its_code_from_the_headword_or_from_the_prior(pairs):
+    model, words = build("vae", pairs)[0], list(pairs["word"])
+    before = {code: model.define(words, code=code) for code in ("headword", "prior")}
+    model.to_posterior.bias.data[0] += 300
+    assert model.define(words) != before["headword"]
+    assert model.define(words, code="prior") == before["prior"]
+    with pytest.raises(unbraid.InputError, match="prior"):
+        model.define(words, code="piror")
 
 
 @pytest.mark.parametrize("method", ["greedy", "sample", "beam"])
@@ -149,7 +161,9 @@ def test_a_bound_can_confirm_the_claim_but_not_refute_it():
     def verdict(perplexity, bleu):
         middle = np.array([perplexity, bleu])
         names = ["perplexity", "bleu_sentence"]
-        return claim_verdict(pd.DataFrame({"metric": names, "low": middle - 1, "high": middle + 1}))
+        return defining_verdict(
+            pd.DataFrame({"metric": names, "low": middle - 1, "high": middle + 1})
+        )
 
     found = [verdict(-5, 2), verdict(50, 2), verdict(-5, 0), verdict(-5, -2)]
     assert found == ["replicated", "inconclusive", "inconclusive", "not replicated"]
@@ -191,6 +205,11 @@ def test_flan_writes_something_when_all_it_wants_to_write_is_the_headword(flan):
     words = ["Trachurus trachurus", "state line", "DNA"]
     for word, text in zip(words, flan.define(words, max_pieces=12), strict=True):
         assert text and not is_circular(word, text)
+
+
+def test_flan_does_not_stop_before_min_words(flan):
+    (short,), (long,) = (flan.define(["oak"], min_words=n, max_pieces=30) for n in (1, 12))
+    assert len(short.split()) < 12 <= len(long.split())
 
 
 def test_flan_learns_and_saves_only_what_it_tuned(flan, pairs, tmp_path):

@@ -211,3 +211,9 @@ class RoleGuide(nn.Module):
         roles = nn.functional.pad(roles, (0, 0, 1, 1), value=NO_ROLE)
         place = words_begun.clamp(max=len(roles) - 2)
         return self.current(roles.gather(0, place)) + self.next(roles.gather(0, place + 1))
+
+
+def summed_losses(softmax: nn.Module, hidden: Tensor, targets: Tensor, real: Tensor) -> Tensor:
+    """-log p of each column of `targets`, (batch,). `hidden` has a row for each `real` place."""
+    losses = softmax(hidden, targets.flatten()[real])
+    return losses.new_zeros(targets.numel()).index_copy(0, real, losses).view_as(targets).sum(0)

@@ -22,6 +22,7 @@ from unbraid.definitions.layers import (
     RoleGuide,
     role_table,
     shifted,
+    summed_losses,
 )
 from unbraid.definitions.pieces import END, START, PieceEmbedding, check_pieces, load_pieces
 from unbraid.definitions.roles import ROLES
@@ -102,9 +103,7 @@ class VAE(LatentModel):
         begun = self.starts_word[previous].cumsum(0)
         hidden = self.decoder.states(self.decoder_inputs(previous, z, batch.roles, begun))
         hidden = hidden.flatten(0, 1).index_select(0, batch.real)
-        losses = self.softmax(hidden, batch.pieces.flatten()[batch.real])
-        spread = losses.new_zeros(batch.pieces.numel()).index_copy(0, batch.real, losses)
-        return spread.view_as(batch.pieces).sum(0)
+        return summed_losses(self.softmax, hidden, batch.pieces, batch.real)
 
     def batches(self, examples: Examples) -> Iterator[tuple[np.ndarray, Batch]]:
         size = INFERENCE_BATCH if self.settings.softmax == "adaptive" else 64
@@ -283,13 +282,15 @@ def _role_lists(roles: Any) -> Sequence[Sequence[str]]:
     return [plan for plan in found if plan is not None]
 
 
+VAE_MODELS: dict[str, type[VAE]] = {model.kind: model for model in (VAE, DSRVAE, CVAE)}
+
+
 def build_vae(kind: str, settings: VAESettings) -> VAE:
     """An untrained model, with weights from torch's current random state."""
-    supervised = DSRVAE if settings.posterior == "joint" else SeparateDSRVAE
-    classes: dict[str, type[VAE]] = {"vae": VAE, "dsr_vae": supervised, "cvae": CVAE}
-    if kind not in classes:
-        raise InputError(f"Unknown model '{kind}'. Choose from: {', '.join(classes)}.")
-    return classes[kind](settings)
+    if kind not in VAE_MODELS:
+        raise InputError(f"Unknown model '{kind}'. Choose from: {', '.join(VAE_MODELS)}.")
+    separate = kind == "dsr_vae" and settings.posterior == "separate"
+    return (SeparateDSRVAE if separate else VAE_MODELS[kind])(settings)
 
 
 def load_vae(folder: Path, config: dict[str, Any]) -> VAE:

@@ -63,7 +63,8 @@ def has_headwords(corpus: Corpus) -> bool:
     return any(terms is not None and len(terms) for terms in corpus.table["terms"])
 
 
-def load_pairs(run: Run, corpus: Corpus) -> Pairs:
+def load_pairs(run: Run, corpus: Corpus, size: int | None = None) -> Pairs:
+    """With `size` training pairs, or else `modelling.train_size`."""
     settings, table = run.settings.modelling, corpus.table
     pairs = split_pairs(table[table["text"].str.split().map(len) <= run.settings.data.max_words])
     train, valid, test = (pairs[pairs["split"] == name] for name in ("train", "valid", "test"))
@@ -73,7 +74,7 @@ def load_pairs(run: Run, corpus: Corpus) -> Pairs:
             f"{pairs['key'].nunique()} in all. Name their column with data.read.term_column, or "
             "leave notebook 06 out with --only."
         )
-    train = train.iloc[: settings.train_size].reset_index(drop=True)
+    train = train.iloc[: size or settings.train_size].reset_index(drop=True)
     held_out = first_words(valid, settings.valid_words), first_words(test, settings.test_words)
     return Pairs(corpus.name, train, *held_out)
 

@@ -1,5 +1,6 @@
 """Stage: what the definition models and the floors write for unseen headwords, and its scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,13 +17,14 @@ from unbraid.definitions.modelling.pairs import references
 from unbraid.definitions.modelling.training import each_example
 from unbraid.definitions.modelling.vectors import Glossary, WordVectors
 from unbraid.definitions.modelling.vocabulary import PairExamples
+from unbraid.definitions.modelling.word_models import SeededVAE
 from unbraid.definitions.pieces import load_pieces
 from unbraid.pipeline.definers import Pairs, TrainedDefiner
 from unbraid.pipeline.run import Run
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
-DEFINING_VERSION = 1
+DEFINING_VERSION = 2
 _CONSTANTS = 30  # training definitions that audition for the constant floor
 
 
@@ -78,18 +80,30 @@ def _system(
     return System(columns, written, measures)
 
 
-def _written(run: Run, trained: TrainedDefiner, words: list[str], method: str) -> list[str]:
+def decodings(pairs: Pairs, trained: TrainedDefiner, methods: Sequence[str]) -> dict[str, Any]:
+    """The arguments of `define` for each method. A VAE has each with two sources of z."""
+    median = int(pairs.train["text"].str.split().map(len).median())
+    long = {"method": "beam", "min_words": median}
+    found = {name: long if name == "long" else {"method": name} for name in methods}
+    if isinstance(trained.model, SeededVAE) and not trained.model.to_prior:
+        found |= {f"{name}, prior": way | {"code": "prior"} for name, way in found.items()}
+    return found
+
+
+def _written(run: Run, trained: TrainedDefiner, words: list[str], way: dict[str, Any]) -> list[str]:
     def compute() -> pd.DataFrame:
-        return pd.DataFrame({"text": trained.model.define(words, method=method, seed=seed)})
+        return pd.DataFrame({"text": trained.model.define(words, seed=seed, **way)})
 
     seed = run.settings.seed
-    inputs = {"model": trained.key, "words": fingerprint(words), "method": method, "seed": seed}
+    inputs = {"model": trained.key, "words": fingerprint(words), "way": way, "seed": seed}
     with progress(f"defining with {trained.columns['model']}", 1):
         return list(run.store.table("definitions", DEFINING_VERSION, inputs, compute)["text"])
 
 
-def _validation_bleu(pairs: Pairs, written: list[str]) -> float:
-    return scores.overlap(written, list(references(pairs.valid).values()))["bleu_corpus"].value()
+def _merit(pairs: Pairs, written: list[str]) -> float:
+    """On validation. BLEU alone would turn on the few matches of four words."""
+    found = scores.overlap(written, list(references(pairs.valid).values()))
+    return found["bleu_corpus"].value() + found["chrf"].value()
 
 
 def _perplexity(run: Run, pairs: Pairs, trained: TrainedDefiner) -> dict[str, scores.Measure]:
@@ -113,15 +127,15 @@ def _perplexity(run: Run, pairs: Pairs, trained: TrainedDefiner) -> dict[str, sc
     return {"perplexity_per_piece" if by_piece else "perplexity": measure}
 
 
-def evaluate(run: Run, pairs: Pairs, trained: TrainedDefiner, method: str | None = None) -> System:
-    """On the test headwords, decoding by `method` or else by the best on validation."""
-    methods, valid = run.settings.modelling.methods, list(references(pairs.valid))
-    if method is None and len(methods) > 1:
-        merits = [_validation_bleu(pairs, _written(run, trained, valid, each)) for each in methods]
-        method = methods[int(np.argmax(merits))]
-    method = method or methods[0]
-    written = _written(run, trained, list(references(pairs.test)), method)
-    columns = trained.columns | {"decoding": method}
+def evaluate(run: Run, pairs: Pairs, trained: TrainedDefiner, name: str | None = None) -> System:
+    """On the test headwords, by the named one of `decodings` or else by the best on validation."""
+    methods = [name.partition(",")[0]] if name else run.settings.modelling.methods
+    ways, valid = decodings(pairs, trained, methods), list(references(pairs.valid))
+    if name is None and len(ways) > 1:
+        name = max(ways, key=lambda each: _merit(pairs, _written(run, trained, valid, ways[each])))
+    name = name or next(iter(ways))
+    written = _written(run, trained, list(references(pairs.test)), ways[name])
+    columns = trained.columns | {"decoding": name}
     if trained.columns["model"] in ("vae", "dsr_vae"):
         columns["bound"] = True
     return _system(run, pairs, written, columns, **_perplexity(run, pairs, trained))
@@ -139,7 +153,7 @@ def floors(run: Run, pairs: Pairs) -> list[System]:
         lengths = texts.str.split().map(len)
         fitting = typical[(lengths - lengths.mean()).abs() <= 3]
         tried = texts[(fitting if len(fitting) else typical).nlargest(_CONSTANTS).index]
-        constant = max(tried, key=lambda text: _validation_bleu(pairs, [text] * count))
+        constant = max(tried, key=lambda text: _merit(pairs, [text] * count))
         vectors = WordVectors.of_pieces(load_pieces(pretrained), INDEX_SIZE)
         glossary = Glossary(vectors, pairs.train["word"], pairs.train["text"])
         nearest = [glossary.texts[row] for (row,) in glossary.nearest(words, 1)]
@@ -157,14 +171,3 @@ def difference(first: System, second: System, metric: str) -> dict[str, Any]:
     low, high = np.nanquantile(a.resampled() - b.resampled(), [0.025, 0.975])
     names = {"corpus": first.columns["corpus"], "model": f"{first.name} − {second.name}"}
     return names | {"metric": metric, "value": a.value() - b.value(), "low": low, "high": high}
-
-
-def claim_verdict(differences: pd.DataFrame) -> str:
-    """Whether the VAEs beat the LSTM on every measure given, from their differences to it.
-
-    A VAE's perplexity is only an upper bound, so it can confirm the claim but never refute it.
-    """
-    bound = differences["metric"] == "perplexity"
-    if np.where(bound, differences["high"] < 0, differences["low"] > 0).all():
-        return "replicated"
-    return "not replicated" if (~bound & (differences["high"] < 0)).any() else "inconclusive"

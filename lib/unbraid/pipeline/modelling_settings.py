@@ -34,12 +34,15 @@ class Modelling(Config):
         default=(), description="Corpora for the published three models, besides the run's own."
     )
     train_size: int | None = Field(default=None, ge=1, description="Pairs to train on; null: all.")
+    other_train_size: int | None = Field(
+        default=None, ge=1, description="The same for `corpora`; null: as `train_size`."
+    )
     valid_words: int = Field(default=500, ge=2, description="Headwords that choices are made on.")
     test_words: int | None = Field(default=None, ge=2, description="Headwords to test; null: all.")
-    methods: tuple[Literal["greedy", "sample", "beam"], ...] = Field(
-        default=("greedy", "sample", "beam"),
+    methods: tuple[Literal["greedy", "sample", "beam", "long"], ...] = Field(
+        default=("greedy", "sample", "beam", "long"),
         min_length=1,
-        description="Ways to decode. Each model takes the one with its best validation BLEU.",
+        description="Ways to decode, chosen on validation. long: a beam of at least median length.",
     )
     samples: int = Field(default=100, ge=1, description="Draws of z in a VAE's bound.")
     hypernyms: bool = Field(

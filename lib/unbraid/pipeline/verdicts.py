@@ -1,4 +1,4 @@
-"""The paper's three research questions, as contrasts over a sweep's seeds."""
+"""The rules by which a published claim is said to replicate, and the sweep's contrasts."""
 
 from collections.abc import Iterator
 
@@ -92,6 +92,23 @@ def verdict(rows: pd.DataFrame, trained_enough: bool) -> str:
     if (rows["low"] > 0).all():
         return "replicated"
     return "not replicated" if (rows["high"] < 0).any() else "inconclusive"
+
+
+def defining_verdict(differences: pd.DataFrame) -> str:
+    """Whether the VAEs beat the LSTM on every measure given, from their differences to it.
+
+    A VAE's perplexity is only an upper bound, so it can confirm the claim but never refute it.
+    """
+    bound = differences["metric"] == "perplexity"
+    if np.where(bound, differences["high"] < 0, differences["low"] > 0).all():
+        return "replicated"
+    return "not replicated" if (~bound & (differences["high"] < 0)).any() else "inconclusive"
+
+
+def by_size(gain: float, published: float) -> str:
+    """For a gain that was measured on another encoder and other data than the published one."""
+    share = gain / published
+    return "replicated" if share >= 0.5 else "in part" if share > 0 else "not replicated"
 
 
 def unfinished_cells(results: pd.DataFrame) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import Field
 from torch import nn
 
 from unbraid.definitions.decoding import Decoding
@@ -12,7 +13,6 @@ from unbraid.runtime.errors import InputError
 
 LONGEST_HEADWORD = 200  # characters
 _RETRIES = 4
-_LONGEST_DEFINITION = 48  # steps, unless the caller says otherwise
 
 
 def checked_words(words: Any) -> list[str]:
@@ -29,12 +29,19 @@ def checked_words(words: Any) -> list[str]:
     return [" ".join(word.replace("_", " ").split()) for word in found]
 
 
+class Wording(Decoding):
+    """The options of `define`."""
+
+    max_pieces: int = Field(default=48, ge=1, le=2048)
+    min_words: int = Field(default=1, ge=1, le=256)
+
+
 class Definer(nn.Module):
     kind: str
     rows_at_once = 256
 
     def write(
-        self, words: list[str], count: int, options: Decoding, **wishes: Any
+        self, words: list[str], count: int, options: Wording, **wishes: Any
     ) -> list[list[str]]:
         """`count` definitions for each word of one batch. The caller seeds it."""
         raise NotImplementedError
@@ -44,6 +51,7 @@ class Definer(nn.Module):
 
         `method` is "greedy", "sample" (with `temperature` and `seed`) or "beam" (with `beams`).
         Greedy search has one answer, so several candidates come from a beam unless sampled.
+        No definition ends before it has `min_words`.
         """
         return self._define(checked_words(words), candidates, decoding, {})
 
@@ -53,7 +61,7 @@ class Definer(nn.Module):
         count = 1 if candidates is None else candidates
         if not isinstance(count, int) or not 1 <= count <= 64:
             raise InputError(f"candidates is {candidates!r}: give 1 to 64.")
-        options = Decoding.checked({"max_pieces": _LONGEST_DEFINITION} | decoding)
+        options = Wording.checked(decoding)
         if count > 1 and options.method != "sample":
             options = options.but(method="beam", beams=max(options.beams, count))
         size = max(1, self.rows_at_once // (options.beams if options.method == "beam" else count))
@@ -67,7 +75,7 @@ class Definer(nn.Module):
                 texts[:] = [self._mended(word, text, options, own) for text in texts]
         return [texts[0] for texts in found] if candidates is None else found
 
-    def _mended(self, word: str, text: str, options: Decoding, wishes: dict[str, list]) -> str:
+    def _mended(self, word: str, text: str, options: Wording, wishes: dict[str, list]) -> str:
         """Sample again if a text is empty, or spells its headword in an unusual way."""
         for _ in range(_RETRIES):
             if text and not is_circular(word, text):

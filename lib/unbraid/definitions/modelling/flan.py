@@ -10,8 +10,7 @@ from torch import Tensor, nn
 
 from unbraid.corpora.splits import gloss_key
 from unbraid.definitions.batches import pad, read_items
-from unbraid.definitions.decoding import Decoding
-from unbraid.definitions.modelling.definer import Definer, checked_words
+from unbraid.definitions.modelling.definer import Definer, Wording, checked_words
 from unbraid.definitions.modelling.guards import is_circular
 from unbraid.definitions.modelling.pairs import word_key
 from unbraid.definitions.modelling.prompts import (
@@ -48,14 +47,16 @@ def _freeze(module: nn.Module) -> None:
 
 class FlanDefiner(Definer):
     kind = "flan_t5"
-    rows_at_once = 48
+    rows_at_once = 96
 
     def __init__(self, settings: FlanSettings, words: Sequence[str], texts: Sequence[str]) -> None:
         """`words` and `texts` are the training pairs that hints are taken from."""
         super().__init__()
         self.settings, self.pieces = settings, load_pieces(settings.pretrained)
         self.prompts = Prompts(self.pieces, settings.roles)
-        self.network = network = pretrained("AutoModelForSeq2SeqLM", settings.pretrained)
+        self.network = network = pretrained(
+            "AutoModelForSeq2SeqLM", settings.pretrained, dropout_rate=settings.dropout
+        )
         tables = [network.shared, network.lm_head, network.decoder.embed_tokens]
         for part in [
             *tables,
@@ -131,7 +132,7 @@ class FlanDefiner(Definer):
     ) -> list[list[tuple[str, str]]]:
         """Each word's greedy definition as (role, text) spans."""
         words, size, found = checked_words(words), self.rows_at_once, []
-        wishes, options = self._wishes(words, shape, supertype), Decoding(max_pieces=64)
+        wishes, options = self._wishes(words, shape, supertype), Wording(max_pieces=64)
         self.eval()
         for first in range(0, len(words), size):
             part = slice(first, first + size)
@@ -157,17 +158,19 @@ class FlanDefiner(Definer):
         return [Wish(roles, head) for head in heads]
 
     def _spans(
-        self, words: list[str], count: int, options: Decoding, wishes: list[Wish]
+        self, words: list[str], count: int, options: Wording, wishes: list[Wish]
     ) -> list[list[tuple[str, str]]]:
         device = device_of(self)
         sources = send(pad([*map(self.prompts.source, words, self.hints(words), wishes)]).T, device)
         search: dict[str, Any] = {"num_beams": options.beams if options.method == "beam" else 1}
+        if search["num_beams"] > 1:
+            search["early_stopping"] = True  # once a word has as many finished texts as beams
         if options.method == "sample":
             search |= {"do_sample": True, "temperature": options.temperature, "top_k": 0}
         written = self.network.generate(
             sources,
             attention_mask=sources != 0,
-            logits_processor=[Rules(self.prompts, words, wishes, device)],
+            logits_processor=[Rules(self.prompts, words, wishes, options.min_words, device)],
             max_new_tokens=options.max_pieces,
             num_return_sequences=count,
             **search,
@@ -175,7 +178,7 @@ class FlanDefiner(Definer):
         return [self.prompts.spans(ids) for ids in written.tolist()]
 
     def write(
-        self, words: list[str], count: int, options: Decoding, **wishes: Any
+        self, words: list[str], count: int, options: Wording, **wishes: Any
     ) -> list[list[str]]:
         found = self._spans(words, count, options, wishes["wishes"])
         texts = [" ".join(text for _, text in spans) for spans in found]

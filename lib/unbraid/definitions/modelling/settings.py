@@ -38,3 +38,4 @@ class FlanSettings(Config):
     train_encoder: bool = Field(
         default=True, description="Whether the encoder is tuned too. Embeddings never are."
     )
+    dropout: float = Field(default=0.1, ge=0, lt=1, description="Dropout throughout the T5.")

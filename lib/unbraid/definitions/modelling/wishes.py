@@ -20,8 +20,14 @@ class Rules:
     """A logits processor for `generate`. Each word's rows, its beams or samples, lie together."""
 
     def __init__(
-        self, prompts: Prompts, words: Sequence[str], wishes: Sequence[Wish], device: torch.device
+        self,
+        prompts: Prompts,
+        words: Sequence[str],
+        wishes: Sequence[Wish],
+        fewest: int,
+        device: torch.device,
     ) -> None:
+        self.fewest = fewest  # words
         spellings = [[s for f in forms(w) for s in (f, f.capitalize())] + [w] for w in words]
         self.phrases = send(phrase_table([[*map(prompts.ids, each)] for each in spellings]), device)
         shapes = [[prompts.marks[role] for role in wish.shape] for wish in wishes]
@@ -49,6 +55,9 @@ class Rules:
         opening = self.marks[written[:, -1:]] | (written.shape[1] == 1)
         bars |= self.marks[written[:, -1:]] & ~self.starts_word  # a span is not empty
         bars |= opening & ((symbols == END) | self.goes_on)
+        begun = (self.starts_word & ~self.marks)[written[:, 1:]].sum(1, keepdim=True)
+        # A shape that ends in a fixed supertype leaves no room for more words.
+        bars[:, END] |= ((begun < self.fewest) & (heads[:, :1] == 0))[:, 0]
 
         done = self.roles[written].sum(1, keepdim=True).clamp(max=shapes.shape[1] - 1)
         due = shapes.gather(1, done)

@@ -10,20 +10,28 @@ from torch import Tensor, nn
 
 from unbraid.corpora.sentences import split_words
 from unbraid.definitions.batches import NO_ROLE, rejoin
-from unbraid.definitions.decoding import Decoding, State, beam_search, search
-from unbraid.definitions.layers import AdaptiveSoftmax, Gaussian, Reader, RoleDecoder, role_table
-from unbraid.definitions.modelling.definer import Definer
+from unbraid.definitions.decoding import State, beam_search, search
+from unbraid.definitions.layers import (
+    AdaptiveSoftmax,
+    Gaussian,
+    Reader,
+    RoleDecoder,
+    role_table,
+    summed_losses,
+)
+from unbraid.definitions.modelling.definer import Definer, Wording, checked_words
 from unbraid.definitions.modelling.guards import barred, forms, phrase_table
 from unbraid.definitions.modelling.settings import WordModelSettings
 from unbraid.definitions.modelling.vectors import WordVectors
 from unbraid.definitions.modelling.vocabulary import PairBatch, Vocabulary
 from unbraid.definitions.pieces import END, START, UNKNOWN, check_pieces, load_pieces
 from unbraid.runtime.device import device_of, send
-from unbraid.runtime.errors import InputError
+from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.kernels import LSTM, Dropout
 from unbraid.runtime.weights import CONFIG, load_weights, save_model
 
 FAMILY = "word_definer"
+CODES = ("headword", "prior")
 
 
 class LanguageModel(nn.Module):
@@ -41,9 +49,7 @@ class LanguageModel(nn.Module):
         inputs = torch.cat([batch.heads[None], self.embedding(batch.words[:-1])])
         hidden = self.lstm.states(self.dropout(inputs) + context)
         hidden = self.dropout(hidden.flatten(0, 1).index_select(0, batch.real))
-        losses = self.softmax(hidden, batch.words.flatten()[batch.real])
-        spread = losses.new_zeros(batch.words.numel()).index_copy(0, batch.real, losses)
-        return spread.view_as(batch.words).sum(0)
+        return summed_losses(self.softmax, hidden, batch.words, batch.real)
 
 
 class SeededLSTM(Definer):
@@ -63,12 +69,12 @@ class SeededLSTM(Definer):
         """log p(definition | headword), (batch,)."""
         return -self.language(batch)
 
-    def context(self, heads: Tensor, options: Decoding) -> Tensor:
+    def context(self, heads: Tensor, options: Wording, **wishes: Any) -> Tensor:
         """What is added to each of the decoder's inputs, when only the headword is known."""
         return torch.zeros_like(heads)
 
     def write(
-        self, words: list[str], count: int, options: Decoding, **wishes: Any
+        self, words: list[str], count: int, options: Wording, **wishes: Any
     ) -> list[list[str]]:
         device, beam = device_of(self), options.method == "beam"
         phrases = [
@@ -83,8 +89,8 @@ class SeededLSTM(Definer):
             send(np.repeat(array, 1 if beam else count, axis=0), device)
             for array in (self.vectors(words), phrase_table(phrases))
         )
-        writer = _Writer(self.language)
-        state = writer.start(heads, self.context(heads, options), table)
+        writer = _Writer(self.language, options.min_words)
+        state = writer.start(heads, self.context(heads, options, **wishes), table)
         if beam:
             found = [ids for best in beam_search(writer, state, options) for ids in best[:count]]
         else:
@@ -150,9 +156,18 @@ class SeededVAE(SeededLSTM):
             weights.append(words + p.log_density(z) - q.log_density(z))
         return torch.stack(weights).logsumexp(0) - math.log(samples)
 
-    def context(self, heads: Tensor, options: Decoding) -> Tensor:
-        """As published, the encoder reads the headword alone; a learned prior does so instead."""
-        if self.to_prior:
+    def define(
+        self, words: Any, *, code: str = "headword", candidates: int | None = None, **decoding: Any
+    ) -> list[Any]:
+        """As for every definition model. `code` says where z comes from: the encoder reading the
+        "headword" alone, as published, or the "prior". A learned prior is always used."""
+        if code not in CODES:
+            raise InputError(f"There is no code {code!r}. {suggest(str(code), CODES)}")
+        words = checked_words(words)
+        return self._define(words, candidates, decoding, {"codes": [code] * len(words)})
+
+    def context(self, heads: Tensor, options: Wording, **wishes: Any) -> Tensor:
+        if self.to_prior or "prior" in wishes["codes"]:
             known = self.prior(heads)
         else:
             ones = torch.ones_like(heads[:, 0], dtype=torch.long)
@@ -180,8 +195,8 @@ class SeededDSRVAE(SeededVAE):
 class _Writer:
     """A state is (context, barred phrases, words so far, h, c)."""
 
-    def __init__(self, language: LanguageModel) -> None:
-        self.language = language
+    def __init__(self, language: LanguageModel, fewest: int) -> None:
+        self.language, self.fewest = language, fewest
 
     def start(self, heads: Tensor, context: Tensor, phrases: Tensor) -> State:
         _, (h, c) = self.language.lstm((heads + context)[None])
@@ -198,7 +213,7 @@ class _Writer:
         log_probs = self.language.softmax.log_probs(h)
         bars = barred(written, phrases, log_probs.shape[1])
         bars[:, START] = bars[:, UNKNOWN] = True
-        bars[:, END] = written.shape[1] == 1
+        bars[:, END] = written.shape[1] <= self.fewest
         return log_probs.masked_fill_(bars, -torch.inf)
 
     def likeliest(self, state: State) -> Tensor:
