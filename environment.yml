@@ -10,39 +10,46 @@ dependencies:
   - editables
   - pytorch=2.13
   - transformers=5.17
-  - safetensors
+  - safetensors<0.9
   - spacy=3.8
   - spacy-model-en_core_web_sm=3.8
-  - numpy
-  - scipy
-  - pandas
-  - pyarrow
-  - openpyxl
-  - defusedxml
-  - threadpoolctl
-  - scikit-learn
-  - umap-learn
-  - matplotlib-base
-  - seaborn
-  - pydantic
-  - pyyaml
-  - filelock
-  - platformdirs
-  - pooch
-  - psutil
+  - numpy<2.6
+  - scipy<1.19
+  - pandas<3.1
+  - pyarrow<25.1
+  - openpyxl<3.2
+  - defusedxml<0.8
+  - threadpoolctl<3.8
+  - scikit-learn<1.10
+  - umap-learn<0.6
+  - matplotlib-base<3.12
+  - seaborn<0.14
+  - pydantic<2.15
+  - pyyaml<6.1
+  - filelock<4.3
+  - platformdirs<4.14
+  - pooch<1.10
+  - psutil<7.3
   - conllu
-  - sacrebleu
-  - tqdm
-  - typer
-  - jupyterlab
-  - ipykernel
-  - ipywidgets
-  - jupytext
+  - sacrebleu<2.7
+  - tqdm<4.71
+  - typer<0.28
+  - jupyterlab<4.7
+  - ipykernel<7.5
+  - ipywidgets<8.2
+  - jupytext<1.20
   - papermill=2.7
-  - submitit
-  - joblib
-  - gensim
+  - beautifulsoup4<4.16
+  - latex2mathml<3.82
+  - markdown-it-py<4.3
+  - mdit-py-plugins<0.7
+  - pygments<2.22
+  - pylatexenc<2.12
+  - submitit<1.6
+  - joblib<1.7
+  - gensim<4.5
   - pytest
+  - pytest-xdist
   - udtools
   - hypothesis
   - ruff=0.16

@@ -12,15 +12,19 @@ settings:
   modelling:
     corpora: [wiktionary, wikipedia]
     train_size: 60000
+    other_train_size: 15000
     valid_words: 200
     test_words: 1000
+    methods: [greedy, beam, long]
     samples: 50
+    other_vectors: google_news
     model: {hidden_size: 192, embedding_size: 128, latent_size: 32, role_size: 32, dropout: 0.2}
     training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}
     pretraining: {source: wikipedia_articles, sentences: 30000, training: {epochs: 1, learning_rate: 0.005}}
     flan:
-      train_size: 6000
-      training: {epochs: 1, batch_size: 16, learning_rate: 0.0005, cooldown: 0.6, clip_norm: 50}
+      train_size: 7000
+      model: {hints: 1, dropout: 0}
+      training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50, validate_every: 110}
   sweep:
     corpora: [wordnet, wiktionary, wikipedia]
     latent_sizes: [4, 5, 7, 128]
@@ -54,4 +58,9 @@ settings:
     learning_rates: [0.002, 0.006]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
+  induction:
+    train_size: 5000
+    test_size: 2000
+    role_vae: {slot_size: 4, embedding_size: 96, learned_size: 16, tagger_size: 64, tagger_layers: 1, hidden_size: 32, restyled: 0}
+    training: {epochs: 8, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20}
   performance: {steps: 30, valid_size: 128, label_rows: 1000, rewrite_seeds: 150, corpus_rows: 2000, fit_groups: 400, define_words: 48}

@@ -60,4 +60,11 @@ settings:
     learning_rates: [0.005]
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
+  induction:
+    train_size: 600
+    test_size: 500
+    label_sizes: [20, 50, 200]
+    subsets: 2
+    role_vae: {slot_size: 2, embedding_size: 64, learned_size: 8, tagger_size: 48, tagger_layers: 1, hidden_size: 8, restyled: 0}
+    training: {epochs: 5, batch_size: 32, learning_rate: 0.01, cooldown: 0.5, clip_norm: 20}
   performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20, corpus_rows: 400, fit_groups: 100, define_words: 12}

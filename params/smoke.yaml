@@ -43,6 +43,15 @@ settings:
     subsets: 2
     learning_rates: [0.01]
     parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
+  induction:
+    train_size: 40
+    test_size: 200
+    label_sizes: [4, 8]
+    subsets: 2
+    few: 4
+    clusters: 4
+    role_vae: {slot_size: 2, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 8}
+    training: {epochs: 1}
   performance:
     rewrite_seeds: 4
     corpus_rows: 200

@@ -4,6 +4,13 @@ import sys
 
 import pytest
 
+SLOW_FILES = ("test_notebooks.py", "test_faults.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that each of two workers starts on one."""
+    items.sort(key=lambda item: item.path.name not in SLOW_FILES)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_store(tmp_path_factory):

@@ -7,8 +7,10 @@ import jupytext
 import nbformat
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 import unbraid
+from unbraid.pipeline.claims import NOT_RUN, claims, read_results
 from unbraid.pipeline.project import CHECKOUT, NOTEBOOKS, PARAMS, notebook_names
 
 every_notebook = pytest.mark.parametrize("name", notebook_names())
@@ -66,6 +68,22 @@ def test_runs_cleanly_on_smoke(name, smoke):
 def test_the_runs_models_load(smoke):
     folders = sorted((smoke / "models").glob("autoencoding-*"))
     assert {unbraid.load(folder).kind for folder in folders} >= {"vae", "dsr_vae", "cvae"}
+    named = [
+        "autoencoding-vae-wordnet-z8-seed0",
+        "defining-flan_t5-wordnet-seed0",
+    ]  # as in the docs
+    assert all((smoke / "models" / name).is_dir() for name in named)
+
+
+def test_the_run_leaves_a_book_with_every_formula_set_and_every_claim_judged(smoke):
+    for name in notebook_names():
+        page = BeautifulSoup((smoke / "book" / f"{name}.html").read_text("utf-8"), "html.parser")
+        assert not any("\\" in formula.text for formula in page.find_all("math"))
+        assert not any("$" in text for each in page.select("main > p") for text in each.strings)
+        assert (smoke / "tables" / f"{name}_1.tex").exists()
+    figures = smoke / "figures"
+    assert {path.stem for path in figures.glob("*.png")} == {p.stem for p in figures.glob("*.pdf")}
+    assert NOT_RUN not in set(claims(read_results(smoke))["verdict"])
 
 
 def test_a_second_run_computes_nothing(smoke, command, tmp_path):

@@ -107,6 +107,17 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     run_notebooks(plan, names)
     print(f"Executed notebooks, results and figures are in {plan.folder}")
+    book(plan.folder)
+
+
+@app.command()
+def book(
+    folder: Annotated[Path, Argument(help="The folder of a run, such as outputs/laptop.")],
+) -> None:
+    """Write a run's notebooks as an HTML book, and their tables as LaTeX. `run` does this too."""
+    from unbraid.report.book import write_book
+
+    print(f"The book is {write_book(folder.absolute())}")
 
 
 @app.command()

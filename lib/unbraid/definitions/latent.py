@@ -121,7 +121,10 @@ class LatentModel(nn.Module):
 
     def _encode_alike(self, texts: Any, *others: Any) -> list[np.ndarray]:
         """Codes of several lists, where a list of one stands for as many as `texts`."""
-        first, *rest = (self.encode(items) for items in (texts, *others))
+        return self._alike(*map(self.encode, (texts, *others)))
+
+    @staticmethod
+    def _alike(first: np.ndarray, *rest: np.ndarray) -> list[np.ndarray]:
         for codes in rest:
             if len(codes) not in (1, len(first)):
                 raise InputError(

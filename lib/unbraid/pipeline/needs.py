@@ -16,7 +16,7 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
         from unbraid.runtime.slurm import check_executor
 
         check_executor(settings.cluster)
-    if settings.survey.reference and "01" in numbers:
+    if settings.survey.reference and numbers & {"01", "11"}:
         try:
             locate(SOURCES["role_reference"])
         except InputError as error:

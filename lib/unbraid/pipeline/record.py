@@ -9,6 +9,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import psutil
 from filelock import FileLock
 
@@ -76,15 +77,19 @@ def record_cell(folder: Path, key: str) -> None:
     write_json(folder / CELL_RECORD, marks | described)
 
 
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return read_json(path)
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
 def record(plan: Plan, notebook: str, entry: dict[str, Any], checksums: dict[str, str]) -> None:
     """Add one notebook's entry. Entries made under other settings keep a copy of those."""
     path = plan.folder / "run.json"
     plan.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(plan.folder / ".run.lock"):
-        try:
-            before = read_json(path)
-        except (FileNotFoundError, ValueError):
-            before = {}
+        before = _read(path)
         settings = plan.settings.model_dump(mode="json")
         notebooks = before.get("notebooks", {})
         for earlier in notebooks.values():
@@ -105,3 +110,11 @@ def record(plan: Plan, notebook: str, entry: dict[str, Any], checksums: dict[str
             "notebooks": dict(sorted(notebooks.items())),
         }
         write_json(path, now)
+
+
+def provenance(folder: Path) -> pd.DataFrame:
+    """A table of the notebooks that have been run: when, at which commit, and at what cost."""
+    table = pd.DataFrame.from_dict(_read(folder / "run.json").get("notebooks", {}), orient="index")
+    table = table.reindex(columns=["started", "commit", "seconds", "peak_memory_gb"])
+    short = table["commit"].fillna("").map(lambda name: name[:7] + name[40:])
+    return table.assign(commit=short, started=table["started"].map(lambda time: time[:10]))

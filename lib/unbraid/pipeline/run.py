@@ -13,7 +13,7 @@ from unbraid.pipeline.profiles import plan
 from unbraid.pipeline.record import record
 from unbraid.pipeline.settings import Settings
 from unbraid.report.display import show_figure
-from unbraid.report.export import csv_bytes, png_bytes
+from unbraid.report.export import csv_bytes, pdf_bytes, png_bytes
 from unbraid.runtime.config import merge
 from unbraid.runtime.files import write_bytes
 from unbraid.runtime.memory import PeakMemory
@@ -45,7 +45,8 @@ class Run:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """Show a figure with its caption, and save it under figures/."""
         image = png_bytes(figure)
-        write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.png", image)
+        for suffix, content in (("png", image), ("pdf", pdf_bytes(figure))):
+            write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.{suffix}", content)
         show_figure(image, caption)
 
     def finish(self, *results: pd.DataFrame, file: str | None = None) -> None:

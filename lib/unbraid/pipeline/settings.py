@@ -9,6 +9,7 @@ from unbraid.definitions.role_vae.settings import RoleVAESettings
 from unbraid.definitions.vae_settings import VAESettings
 from unbraid.metrics.protocol import Protocol
 from unbraid.pipeline.editing_settings import AnyGrouping, CorpusName, Editing, Latent
+from unbraid.pipeline.induction_settings import Induction
 from unbraid.pipeline.modelling_settings import Modelling
 from unbraid.pipeline.sweep_settings import Sweep
 from unbraid.pipeline.syntax_settings import Parsing, Syntax
@@ -42,7 +43,7 @@ class Survey(Config):
         default=(), description="Corpora that notebook 01 describes besides the run's own."
     )
     reference: bool = Field(
-        default=False, description="Compare the labeller with the reference labels (needs spaCy)."
+        default=False, description="Compare with the reference labels, in notebooks 01 and 11."
     )
 
 
@@ -111,4 +112,5 @@ class Settings(Config):
     cluster: Cluster = Cluster()
     syntax: Syntax = Syntax()
     parsing: Parsing = Parsing()
+    induction: Induction = Induction()
     performance: Performance = Performance()

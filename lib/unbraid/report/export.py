@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -22,4 +23,12 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 def png_bytes(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=100, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def pdf_bytes(figure: Figure) -> bytes:
+    """With TrueType fonts, as many venues refuse Type 3, and no date, so reruns are equal."""
+    buffer = io.BytesIO()
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(buffer, format="pdf", metadata={"CreationDate": None})
     return buffer.getvalue()

@@ -91,16 +91,16 @@ class RoleVAE(BlockVAE):
 
     def _whole(self, *lists: Any) -> list[np.ndarray]:
         """Codes of definitions that a user expects back, with a warning if some lose words."""
-        examples = [self.examples(items) for items in lists]
-        for each in examples:
-            if len(rows := np.flatnonzero(~self.fits(each))):
+        encoded = [self._encode(self.examples(items)) for items in lists]
+        for _, each in encoded:
+            if len(rows := np.flatnonzero(~each)):
                 warnings.warn(
                     f"{len(rows)} of {len(each)} definitions (the first is number {rows[0]}) have "
                     "a span too long for its block or a character unknown to T5, and will lose "
                     "words. `model.fits(texts)` says which.",
                     stacklevel=3,
                 )
-        return self._encode_alike(*examples)
+        return self._alike(*(codes for codes, _ in encoded))
 
 
 def load_role_vae(folder: Path, config: dict[str, Any]) -> RoleVAE:

@@ -1,0 +1,83 @@
+"""The pages of the book: one for each notebook, and the contents."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup
+from jinja2 import Environment
+
+from unbraid.report.book.markup import CODE_STYLE, code, markdown
+
+_HERE = Path(__file__).parent
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def _output(output: Any) -> str:
+    data = output.get("data", {})
+    if "image/png" in data:
+        alt = output.get("metadata", {}).get("image/png", {}).get("alt", "")  # stored escaped
+        image = escape(data["image/png"].replace("\n", ""))
+        alt = alt.replace('"', "&quot;")
+        return f'<figure><img src="data:image/png;base64,{image}" alt="{alt}"></figure>'
+    if "text/html" in data:
+        return data["text/html"]
+    if "text/markdown" in data:
+        return markdown(data["text/markdown"])
+    text = data.get("text/plain") or output.get("text") or "\n".join(output.get("traceback", []))
+    return f"<pre>{escape(_COLOUR_CODES.sub('', text))}</pre>"
+
+
+def _cells(cells: Sequence[Any]) -> Iterator[str]:
+    """The narrative is the point, so code is folded away: all that leads up to each output."""
+    sources: list[str] = []
+    for cell, following in zip(cells, [*cells[1:], None], strict=False):
+        if cell.cell_type != "code":
+            yield markdown(cell.source)
+            continue
+        sources.append(cell.source.strip("\n"))
+        if cell.outputs or following is None or following.cell_type != "code":
+            source, sources = code("\n\n".join(sources)), []
+            yield f"<details><summary>code</summary><pre>{source}</pre></details>"
+            yield from (f'<div class="output">{_output(each)}</div>' for each in cell.outputs)
+
+
+class Chapter:
+    def __init__(self, name: str, notebook: Any) -> None:
+        self.name, self.cells = name, notebook.cells
+
+    @cached_property
+    def body(self) -> str:
+        return "\n".join(_cells(self.cells))
+
+    @cached_property
+    def _headings(self) -> list[Any]:
+        prose = (markdown(cell.source) for cell in self.cells if cell.cell_type == "markdown")
+        return BeautifulSoup("".join(prose), "html.parser").find_all(["h1", "h2"])
+
+    @property
+    def title(self) -> str:
+        return next((each.text for each in self._headings if each.name == "h1"), self.name)
+
+    @property
+    def sections(self) -> list[tuple[str, str]]:
+        return [(each["id"], each.text) for each in self._headings if each.name == "h2"]
+
+    def html_outputs(self) -> Iterator[str]:
+        shown = (each.get("data", {}) for cell in self.cells for each in cell.get("outputs", []))
+        return (data["text/html"] for data in shown if "text/html" in data)
+
+
+def pages(chapters: Sequence[Chapter]) -> dict[str, str]:
+    """The text of every file of the book, by its name."""
+    page = Environment(autoescape=True).from_string((_HERE / "page.html").read_text("utf-8"))
+    found = {"index.html": page.render(chapters=chapters, following=chapters[0])}
+    around = zip([None, *chapters], chapters, [*chapters[1:], None], strict=False)
+    for previous, chapter, following in around:
+        found[f"{chapter.name}.html"] = page.render(
+            chapters=chapters, chapter=chapter, previous=previous, following=following
+        )
+    return found | {"book.css": (_HERE / "book.css").read_text("utf-8") + CODE_STYLE + "\n"}

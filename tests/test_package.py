@@ -1,0 +1,43 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import yaml
+
+import unbraid
+from unbraid.pipeline.project import CHECKOUT
+
+USE = """
+import sys, unbraid
+from unbraid.pipeline.project import CHECKOUT, notebook_names
+assert CHECKOUT is None and len(notebook_names()) == 13 and "torch" not in sys.modules
+print(*unbraid.load("role_vae").reconstruct(["a small tree"]))
+"""
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    return folder / "site"
+
+
+def test_the_wheel_works_outside_the_checkout(unpacked, command, tmp_path):
+    path = {"PYTHONPATH": str(unpacked)}
+    used = subprocess.check_output([sys.executable, "-c", USE], cwd=tmp_path, env=os.environ | path)
+    assert used.strip() == b"a small tree"
+    result = command("run", "smoke", "--only", "00", cwd=tmp_path, **path)
+    assert result.returncode == 0, result.stderr
+    assert "not run" in (tmp_path / "outputs/smoke/book/00_overview.html").read_text("utf-8")
+
+
+def test_the_citation_has_this_version_and_both_papers():
+    citation = yaml.safe_load((CHECKOUT / "CITATION.cff").read_text("utf-8"))
+    assert citation["version"] == unbraid.__version__
+    first_authors = [paper["authors"][0]["family-names"] for paper in citation["references"]]
+    assert first_authors == ["Carvalho", "Ravfogel"]
