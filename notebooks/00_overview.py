@@ -64,7 +64,7 @@ run.figure(
 )
 
 # %% [markdown]
-# The notation is the same throughout. A definition is $x$, its roles are $r$, and the word that it defines is $w$.
+# The notation is the same throughout. A word is $w$, a definition $x$, its roles $r$ and its factors $y$.
 # A VAE's encoder $q$ gives it a code $z$, its decoder $p$ writes it back, and $\lambda$ weighs the KL term between
 # them. A contextual word vector is $v$, and the distilled map is $f$. In figures each model keeps its colour, and
 # controls are grey.

@@ -208,7 +208,7 @@ else:
 # %% [markdown]
 # ## From roles to factors
 #
-# A **factor** $v_k$ is a group of roles that are taken to vary together. The paper tries four
+# A **factor** $y_k$ is a group of roles that are taken to vary together. The paper tries four
 # groupings: by meaning (1 and 3) and by syntactic function (2 and 4), with the supertype (1 and 2)
 # and without it (3 and 4). Its figure and its text disagree on where grouping 4 puts the associated
 # fact. We follow the text, which makes 4 the same as 2 without the supertype.

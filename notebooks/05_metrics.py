@@ -44,7 +44,7 @@ corpus = load_corpus(run)
 # %% [markdown]
 # ## The eight metrics
 #
-# Each takes the posterior means $z$ of held-out definitions and their factors $v_1 \dots v_K$.
+# Each takes the posterior means $z$ of held-out definitions and their factors $y_1 \dots y_K$.
 #
 # | Metric | Its question | Source |
 # |---|---|---|
@@ -59,9 +59,9 @@ corpus = load_corpus(run)
 #
 # The paper marks z-min-var and informativeness as errors, while the code that it follows returns
 # accuracies, so `unbraid.score` gives both under separate names. The mutual information gap shows the
-# spirit of them all. With $j_1$ and $j_2$ the two dimensions that say most about $v_k$,
+# spirit of them all. With $j_1$ and $j_2$ the two dimensions that say most about $y_k$,
 #
-# $$\mathrm{MIG} = \frac{1}{K} \sum_k \frac{I(z_{j_1}; v_k) - I(z_{j_2}; v_k)}{H(v_k)}.$$
+# $$\mathrm{MIG} = \frac{1}{K} \sum_k \frac{I(z_{j_1}; y_k) - I(z_{j_2}; y_k)}{H(y_k)}.$$
 
 # %%
 show_source(metrics.mutual_information_gap)

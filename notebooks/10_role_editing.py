@@ -68,9 +68,9 @@ show_table(pd.DataFrame([shipped.tag([hawk])[0]], ["block"], hawk.split()).filln
 # **The decoder** is a language model with state $h$. Between spans it chooses the next block. Within one
 # it reads that block's next slot $u$, and nothing else of the other blocks' words:
 #
-# $$\log p(w \mid h, u) = \underbrace{\ell(w \mid h)}_{\text{what it expects}} + \underbrace{a\, u \cdot c(w) - \tfrac{b}{2} \lVert c(w) \rVert^2 - g \log f(w) - d}_{\text{what the slot says}} + \text{const}.$$
+# $$\log p(w \mid h, u) = \underbrace{\ell(w \mid h)}_{\text{what it expects}} + \underbrace{a\, u \cdot c(w) - \tfrac{b}{2} \lVert c(w) \rVert^2 - g \log \nu(w) - d}_{\text{what the slot says}} + \text{const}.$$
 #
-# Here $f$ is a piece's frequency. With $a = b = 1$ and $g = d = 0$ this is Bayes' rule for a codeword
+# Here $\nu$ is a piece's frequency. With $a = b = 1$ and $g = d = 0$ this is Bayes' rule for a codeword
 # under Gaussian noise; the four numbers start there and are learnt.
 
 # %%

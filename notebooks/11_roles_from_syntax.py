@@ -61,7 +61,7 @@ say(
 # The tagger is as simple as can be, so that what it knows comes from the vectors: a softmax over the roles, from
 # one word's centred and normalised vector $v$,
 #
-# $$p(r \mid v) = \frac{\exp(w_r^\top v + b_r)}{\sum_{s} \exp(w_s^\top v + b_s)}.$$
+# $$p(r \mid v) = \frac{\exp(u_r^\top v + b_r)}{\sum_{s} \exp(u_s^\top v + b_s)}.$$
 #
 # Every space gets the same definitions and the same choice of three weight penalties. As in notebook 9 the dev
 # set shrinks with the training set, to half its size, so a run with 20 definitions uses 30 labelled ones in all.

@@ -1,7 +1,7 @@
 # The first run: small but real results on two CPU cores, from the data in the package.
 profile: quick
 settings:
-  data: {train_size: 24000, valid_size: 500, test_size: 3000, max_words: 14}
+  data: {train_size: 16000, valid_size: 300, test_size: 2000, max_words: 14}
   vae:
     latent_size: 32
     hidden_size: 128
@@ -14,40 +14,40 @@ settings:
   training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20, validate_every: 125}
   scoring:
     protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}
-  latent: {pairs: 40, projected: 1000, projections: [t-SNE]}
+  latent: {pairs: 30, projected: 600, projections: [t-SNE]}
   role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
   editing:
     training: {epochs: 1, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
-    pairs: 60
-    scored: 1000
-    samples: 24
+    pairs: 40
+    scored: 600
+    samples: 16
     judge: distilbert/distilgpt2
-    ablations: {train_size: 2000, epochs: 1, kl_weights: [1]}
+    ablations: {train_size: 1200, epochs: 1, kl_weights: [1]}
   modelling:
-    train_size: 10000
-    valid_words: 30
-    test_words: 80
+    train_size: 6000
+    valid_words: 16
+    test_words: 48
     methods: [greedy]
     samples: 10
     hypernyms: false
     model: {hidden_size: 96, embedding_size: 96, latent_size: 16, role_size: 16, dropout: 0.2}
     training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20}
-    pretraining: {source: examples, training: {epochs: 1, learning_rate: 0.008}}
+    pretraining: {source: examples, sentences: 2000, training: {epochs: 1, learning_rate: 0.008}}
     flan:
-      train_size: 128
-      model: {hints: 1, train_encoder: false}
+      train_size: 96
+      model: {hints: 1, train_encoder: false, dropout: 0}
       training: {epochs: 1, batch_size: 8, learning_rate: 0.0005, cooldown: 0.5, clip_norm: 50}
   sweep: {models: [vae, dsr_vae, cvae]}
   syntax:
-    seeds: {source: examples, count: 500, longest: 14}
+    seeds: {source: examples, count: 300, longest: 14}
     generation: {model: distilbert/distilbert-base-uncased, variants: 2, mode: fast}
     encoding: {model: distilbert/distilbert-base-uncased, layers: [4]}
-    treebank: {source: examples, test_size: 300}
+    treebank: {source: examples, test_size: 200}
     shift: 24
     function_weight: 0.4
     valid_share: 0.1
     reparse: 0
-    projected: 800
+    projected: 500
     fewer_seeds: [100]
     triplets:
       start: lda
@@ -58,7 +58,7 @@ settings:
     train_sizes: [50, 100]
     subsets: 2
     learning_rates: [0.005]
-    input_dropouts: [0.15, 0.6]
+    input_dropouts: [0.3]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
   induction:
     train_size: 600
@@ -67,4 +67,4 @@ settings:
     subsets: 2
     role_vae: {slot_size: 2, embedding_size: 64, learned_size: 8, tagger_size: 48, tagger_layers: 1, hidden_size: 8, restyled: 0}
     training: {epochs: 5, batch_size: 32, learning_rate: 0.01, cooldown: 0.5, clip_norm: 20}
-  performance: {steps: 12, more_steps: 3, valid_size: 64, rewrite_seeds: 20, corpus_rows: 400, fit_groups: 100, define_words: 12}
+  performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 8}

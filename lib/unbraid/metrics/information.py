@@ -13,7 +13,7 @@ from unbraid.runtime.errors import InputError
 
 
 def mutual_information(codes: Any, factors: Any, bins: int = 20) -> pd.DataFrame:
-    """I(z_j; v_k) in nats, dimension by factor, with each dimension cut into equal-width bins."""
+    """I(z_j; y_k) in nats, dimension by factor, with each dimension cut into equal-width bins."""
     z, v, names = as_arrays(codes, factors)
     binned = _binned(z, bins)
     information = np.column_stack([_information(binned, factor) for factor in v.T])
@@ -21,7 +21,7 @@ def mutual_information(codes: Any, factors: Any, bins: int = 20) -> pd.DataFrame
 
 
 def factor_entropy(factors: Any) -> pd.Series:
-    """H(v_k) in nats, by factor."""
+    """H(y_k) in nats, by factor."""
     v, names = as_labels(factors)
     return pd.Series([_label_entropy(factor) for factor in v.T], index=names, name="entropy")
 
