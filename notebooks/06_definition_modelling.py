@@ -174,7 +174,7 @@ say(
 # ## A model to use
 #
 # `flan_t5` is Flan-T5 small, tuned to write a mark for each role before its words. Its prompt holds the word
-# and, as **hints**, the training words nearest to it with their definitions. Some training prompts also ask
+# and, as a **hint**, the nearest training word with its definition (or several: `modelling.flan.model.hints`). Some training prompts also ask
 # for the shape or the supertype that their answer has, so a caller can do the same. It is compared with the
 # same model tuned without roles, and untuned.
 #
@@ -185,7 +185,7 @@ say(
 #
 # From here on each model decodes in whichever of `modelling.methods` gave it the best sum of corpus BLEU and chrF
 # on validation, and a VAE with whichever $z$. Likelihood favours short texts, so `long` is a beam search that may
-# not stop before the median length of the training definitions. No model may write its own headword or repeat
+# not stop before the mean length of the training definitions. No model may write its own headword or repeat
 # three words in a row.
 
 # %%

@@ -86,16 +86,15 @@ table = views.tagging_table(tagging)
 show_table(table, digits=2)
 
 # %%
-accuracy = table.loc["labeller"].loc["accuracy"]
-lead = accuracy.loc["distilled"] - accuracy.drop("distilled").max()
+judged = table.loc["labeller"]
+rivals = judged.drop("distilled", level="model").groupby("metric").max()
+leads = 100 * (judged.xs("distilled", level="model") - rivals)
+points = {metric: listed(f"{lead:+.1f}" for lead in row) for metric, row in leads.iterrows()}
+reference = len(spaces.parts.get("reference", ()))
 say(
-    f"With {listed(f'{size:,}' for size in spaces.sizes)} labelled definitions, the distilled vectors score "
-    f"{listed(f'{100 * points:+.1f}' for points in lead)} points of accuracy against the better of their rivals. "
-    + (
-        f"The reference has {len(spaces.parts['reference']):,} definitions."
-        if "reference" in spaces.parts
-        else "The reference is off."
-    )
+    f"With {listed(f'{size:,}' for size in spaces.sizes)} labelled definitions, the distilled vectors lead "
+    f"the better of their rivals by {points['accuracy']} points of accuracy, and by {points['supertype_f1']} "
+    f"of supertype F1. The reference {f'has {reference:,} definitions' if reference else 'is off'}."
 )
 
 # %% [markdown]
@@ -157,7 +156,7 @@ show_table(views.examples(clusters, test, 4), index=False)
 # | `tagged` | The same on the output of a tagger that had a few labelled definitions |
 # | `labeller` | The same on the real roles: full supervision |
 #
-# All have the same definitions and the same number of steps, and at test time read nothing but the words.
+# All have the same definitions and the same number of epochs, and at test time read nothing but the words.
 
 # %%
 scores = supervision_scores(run, spaces)

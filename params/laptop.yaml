@@ -15,7 +15,7 @@ settings:
     other_train_size: 15000
     valid_words: 200
     test_words: 1000
-    methods: [greedy, beam, long]
+    methods: [greedy, long]
     samples: 50
     other_vectors: google_news
     model: {hidden_size: 192, embedding_size: 128, latent_size: 32, role_size: 32, dropout: 0.2}

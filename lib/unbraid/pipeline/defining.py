@@ -82,8 +82,8 @@ def _system(
 
 def decodings(pairs: Pairs, trained: TrainedDefiner, methods: Sequence[str]) -> dict[str, Any]:
     """The arguments of `define` for each method. A VAE has each with two sources of z."""
-    median = int(pairs.train["text"].str.split().map(len).median())
-    long = {"method": "beam", "min_words": median}
+    usual = round(pairs.train["text"].str.split().map(len).mean())
+    long = {"method": "beam", "min_words": usual}
     found = {name: long if name == "long" else {"method": name} for name in methods}
     if isinstance(trained.model, SeededVAE) and not trained.model.to_prior:
         found |= {f"{name}, prior": way | {"code": "prior"} for name, way in found.items()}

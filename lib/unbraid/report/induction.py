@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from unbraid.definitions.roles import spans
+from unbraid.definitions.roles import OUTSIDE, spans
 from unbraid.report.style import GREY, colour, panels, styled
 
 _JUDGES = {"labeller": "against our labeller", "reference": "against the reference"}
@@ -30,7 +30,7 @@ def tagging_curves(results: pd.DataFrame) -> Figure:
         ax.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
         ax.minorticks_off()
     axes[0].set_ylabel("words with the right role")
-    axes[0].legend(frameon=False)
+    axes[0].legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.06))
     return figure
 
 
@@ -39,14 +39,18 @@ def tagging_table(results: pd.DataFrame) -> pd.DataFrame:
     return rows.pivot_table("value", ["by", "metric", "model"], "train_size", sort=False)
 
 
+def _name(label: object) -> str:
+    return OUTSIDE if label == OUTSIDE else str(label).lower()
+
+
 def roles_by_cluster(clusters: np.ndarray, definitions: pd.DataFrame) -> pd.DataFrame:
     """For each real role, the share of its words in each cluster; commoner roles first."""
-    roles = pd.Series(np.concatenate(list(definitions["roles"]))).str.lower()
+    roles = pd.Series(np.concatenate(list(definitions["roles"]))).map(_name)
     return pd.crosstab(roles, clusters, normalize="index").loc[roles.value_counts().index]
 
 
 def bracketed(tokens: Sequence[str], labels: Sequence[object]) -> str:
-    found = spans(tokens, [str(label).lower() for label in labels])
+    found = spans(tokens, [*map(_name, labels)])
     return " ".join(f"[{label}: {' '.join(words)}]" for label, words in found)
 
 
