@@ -42,7 +42,7 @@ class Modelling(Config):
     methods: tuple[Literal["greedy", "sample", "beam", "long"], ...] = Field(
         default=("greedy", "sample", "beam", "long"),
         min_length=1,
-        description="Ways to decode, chosen on validation. long: a beam of at least the mean length.",
+        description="Ways to decode, chosen on validation. long: a beam, of mean length or more.",
     )
     samples: int = Field(default=100, ge=1, description="Draws of z in a VAE's bound.")
     hypernyms: bool = Field(
