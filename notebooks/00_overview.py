@@ -82,7 +82,7 @@ show_table(theirs.drop(columns="value").set_index(["source", "claim"]))
 
 # %% [markdown]
 # An arrow runs from the baseline to the proposed model: from the plain VAE to the two supervised ones, from the
-# LSTM to `dsr_vae`, or from the raw encoder to the distilled map. Published figures of the first paper are for
+# LSTM to `vae` and `dsr_vae`, or from the raw encoder to the distilled map. Published figures of the first paper are for
 # WordNet. Its traversals and interpolations are given as examples and not as claims that can be scored; notebook 4
 # shows ours, and measures them.
 #

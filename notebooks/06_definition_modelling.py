@@ -21,6 +21,7 @@ settings = {}
 out = None
 
 # %%
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -85,7 +86,8 @@ show_source(SeededVAE.log_likelihood)
 
 # %% [markdown]
 # So a VAE's perplexity is an **upper bound**, marked ≤. It counts words and the end mark, with rare words as
-# one unknown word.
+# one unknown word. The bound can be loose: with $\lambda$ below 1 a VAE is not trained to make it tight, and
+# `dsr_vae` pays in it for what its code says of the roles.
 #
 # ## What BLEU means here
 #
@@ -211,25 +213,28 @@ run.figure(
 # counts pieces and role marks, so its perplexity is kept apart, in the results file.
 
 # %%
-rivals = ["lstm", "constant", "nearest_neighbour", "flan_t5 (no roles)"]
+tuned, rivals = ["flan_t5", "flan_t5 (no roles)"], ["lstm", "constant", "nearest_neighbour"]
+matches = [*product(tuned, rivals), tuple(tuned)]
 leads = pd.DataFrame(
-    difference(systems["flan_t5"], systems[name], metric)
-    for name in rivals
+    difference(systems[first], systems[second], metric)
+    for first, second in matches
     for metric in ("bleu_corpus", "chrf")
 )
 show_table(leads.drop(columns="corpus"), digits=2, index=False)
+
+# %%
 bleu = {name: system.measures["bleu_corpus"].value() for name, system in systems.items()}
-beaten = [
-    name
-    for name, low in zip(rivals, leads["low"].to_numpy().reshape(-1, 2), strict=True)
-    if all(low > 0)
-]
+least = leads.groupby("model")["low"].min()
+for name in tuned:
+    beaten = [quoted(rival) for rival in rivals if least[f"{name} − {rival}"] > 0]
+    say(
+        f"`{name}` has **{bleu[name] / max(bleu['lstm'], 1e-3):.1f} times** the LSTM's corpus BLEU. On "
+        f"both measures it is ahead, by more than the interval, of: {listed(beaten)}."
+    )
 copies = {name: round(s.measures["copied"].value() * len(wanted)) for name, s in systems.items()}
 say(
-    f"`flan_t5` has **{bleu['flan_t5'] / max(bleu['lstm'], 1e-3):.1f} times** the LSTM's corpus BLEU. On "
-    f"both measures it is ahead, by more than the interval, of: {listed(map(quoted, beaten))}. It may have "
-    f"met these glosses in pretraining: of {len(wanted):,} it copies {copies['flan_t5']} exactly, and "
-    f"untuned {copies['flan_t5 (untuned)']}. The LSTM, which cannot have, hits {copies['lstm']}."
+    f"Flan-T5 may have met these glosses in pretraining: of {len(wanted):,} it copies {copies['flan_t5']} "
+    f"exactly, and untuned {copies['flan_t5 (untuned)']}. The LSTM, which cannot have, hits {copies['lstm']}."
 )
 
 # %% [markdown]
@@ -253,7 +258,8 @@ if abroad:
 # %%
 drawn = pd.Series(list(wanted)).sample(min(5, len(wanted)), random_state=run.settings.seed)
 words = [*sorted(RESERVED_HEADWORDS), *drawn]
-shown = {"reference": [wanted.get(word, [""])[0] for word in words]}
+senses = corpus.table.explode("terms").groupby("terms")["text"].first()
+shown = {"a real definition": [wanted.get(word, [senses.get(word, "")])[0] for word in words]}
 for trained in [*models[pairs.corpus], flan]:
     name = trained.columns["model"]
     way = decodings(pairs, trained, modelling.methods)[systems[name].columns["decoding"]]
@@ -269,7 +275,7 @@ wishes = [{}, {"shape": "supertype, then purpose"}, {"shape": "quality, supertyp
 wishes += [{"supertype": "structure"}]
 for wish in wishes:
     (spans,) = flan.model.define_with_roles(["mitochondrion"], **wish)
-    say(f"{quoted(wish)}: " + " ".join(f"{quoted(text)} *{role.lower()}*" for role, text in spans))
+    say(f"{quoted(wish)}: " + " ".join(f"{quoted(text)} *{role}*" for role, text in spans))
 
 # %% [markdown]
 # ## What this does not show
@@ -277,7 +283,8 @@ for wish in wishes:
 # Overlap with one or two references is a poor judge of a definition: a right one in other words scores
 # nothing, and a wrong one in the dictionary's style scores well. Many test words are compounds or taxonomic
 # names that give their kind away, which helps the hints and the nearest neighbour most. There is one training
-# seed, and outside `paper` the models are small and briefly trained, so a verdict holds at that scale.
+# seed, and outside `paper` the models are small and briefly trained, so a verdict holds at that scale. Read
+# the examples: a model can lead on every score and still be wrong about most words.
 #
 # **Things to try.** `unbraid.load` opens any `models/defining-…` folder of this run, and
 # `model.define(words, candidates=3)` gives alternatives. `--set modelling.flan.model.hints=0` takes the hints away.

@@ -17,7 +17,7 @@ settings:
   latent: {pairs: 30, projected: 600, projections: [t-SNE]}
   role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
   editing:
-    training: {epochs: 1, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
+    training: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
     pairs: 40
     scored: 600
     samples: 16

@@ -64,13 +64,13 @@ def _definitions(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results[results["corpus"] == results["corpus"].iloc[0]]
     ours = rows[rows["part"] == "as published"].pivot_table("value", "model", "metric")
     paper = published.DEFINITION_MODELLING.loc["wordnet"]
-    form = "perplexity {:.0f} → {}{:.0f}; BLEU {:.1f} → {:.1f}"
-    pair = ["lstm", "dsr_vae"]
-    (a, b), (c, d) = paper.loc[pair, "perplexity"], paper.loc[pair, "bleu"]
-    (e, f), (g, h) = ours.loc[pair, "perplexity"], ours.loc[pair, "bleu_sentence"]
+    three = ["lstm", "vae", "dsr_vae"]
+    form = "perplexity {1:.0f} → {0}{2:.0f}, {0}{3:.0f}; BLEU {4:.1f} → {5:.1f}, {6:.1f}"
+    said = form.format("", *paper.loc[three, "perplexity"], *paper.loc[three, "bleu"])
+    found = form.format("≤ ", *ours.loc[three, "perplexity"], *ours.loc[three, "bleu_sentence"])
     differences = rows[rows["part"] == "differences"].set_index("model")
     verdict = verdicts.defining_verdict(differences.loc[["vae − lstm", "dsr_vae − lstm"]])
-    yield form.format(a, "", b, c, d), form.format(e, "≤ ", f, g, h), verdict, h - g
+    yield said, found, verdict, differences.query("metric == 'bleu_sentence'")["value"].mean()
 
     bleu = rows.query("part == 'best decoding' and metric == 'bleu_corpus'").set_index("name")
     flan, lstm, near = bleu.loc[["flan_t5", "lstm", "nearest_neighbour"], "value"]
@@ -137,7 +137,7 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
         _definitions,
         [
             (_FIRST, "The VAEs define words better than an LSTM"),
-            (_OURS, "Tuned Flan-T5 beats the LSTM and both floors, on BLEU and chrF"),
+            (_OURS, "Flan-T5 with roles beats the LSTM and both floors, on BLEU and chrF"),
         ],
     ),
     "08": (

@@ -23,9 +23,9 @@ def tagging_curves(results: pd.DataFrame) -> Figure:
                 ax.axhline(found["value"].iloc[0], color=GREY, ls=":", label="commonest role")
                 continue
             values = found.groupby("train_size")["value"]
-            sizes, look = values.mean().index, {"color": colour(str(name))}
-            ax.plot(sizes, values.mean(), "o-", ms=3, label=name, **look)
-            ax.fill_between(sizes, values.min(), values.max(), alpha=0.15, lw=0, **look)
+            sizes, ink = values.mean().index, colour(str(name))
+            ax.plot(sizes, values.mean(), "o-", ms=3, label=name, color=ink)
+            ax.fill_between(sizes, values.min(), values.max(), alpha=0.15, lw=0, color=ink)
         ax.set(xscale="log", xlabel="labelled definitions", title=_JUDGES[judge])
         ax.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
         ax.minorticks_off()

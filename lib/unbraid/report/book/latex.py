@@ -29,7 +29,7 @@ def _tabular(table: Any) -> str:
     for number, row in enumerate(table.find_all("tr")):
         if row.find("td") and not in_body:
             lines, in_body = lines + [r"\midrule"] * bool(lines), True
-        column, cells = 0, []
+        column, cells = 0, list[str]()
         for cell in row.find_all(["th", "td"]):
             while (number, column) in covered:
                 column, cells = column + 1, [*cells, ""]
