@@ -22,9 +22,9 @@ settings:
     training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}
     pretraining: {source: wikipedia_articles, sentences: 30000, training: {epochs: 1, learning_rate: 0.005}}
     flan:
-      train_size: 7000
+      train_size: 14000
       model: {hints: 1, dropout: 0}
-      training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50, validate_every: 110}
+      training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50, validate_every: 220}
   sweep:
     corpora: [wordnet, wiktionary, wikipedia]
     latent_sizes: [4, 5, 7, 128]

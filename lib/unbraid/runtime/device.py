@@ -40,6 +40,13 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, dtype=dtype, enabled=dtype is not None)
 
 
+def cpu_bfloat16(wanted: bool) -> torch.autocast:
+    """Mixed precision on a processor that has it in hardware. It pays for wide layers only."""
+    able = torch.cpu.get_capabilities()
+    native = bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+    return torch.autocast("cpu", dtype=torch.bfloat16, enabled=wanted and native)
+
+
 def full_precision() -> torch.autocast:
     """Leave mixed precision for a block that cannot bear it."""
     return torch.autocast("cuda", enabled=False)

@@ -25,7 +25,7 @@ from unbraid.definitions.modelling.settings import FlanSettings
 from unbraid.definitions.modelling.vectors import Glossary, WordVectors
 from unbraid.definitions.modelling.wishes import Rules
 from unbraid.definitions.pieces import check_pieces, load_pieces
-from unbraid.runtime.device import device_of, send
+from unbraid.runtime.device import cpu_bfloat16, device_of, send
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import read_json, write_json
 from unbraid.runtime.pretrained import pretrained
@@ -105,9 +105,10 @@ class FlanDefiner(Definer):
         """-log p(target | source), (batch,)."""
         sources, targets = batch
         previous = nn.functional.pad(targets[:, :-1], (1, 0))
-        logits = self.network(sources, sources != 0, previous, use_cache=False).logits
+        with cpu_bfloat16(self.training):
+            logits = self.network(sources, sources != 0, previous, use_cache=False).logits
         losses = nn.functional.cross_entropy(
-            logits.flatten(0, 1), targets.flatten(), reduction="none"
+            logits.flatten(0, 1).float(), targets.flatten(), reduction="none"
         )
         return (losses.view_as(targets) * (targets != 0)).sum(1)
 

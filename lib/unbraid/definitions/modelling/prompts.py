@@ -111,6 +111,12 @@ class PromptExamples:
     def lengths(self) -> np.ndarray:
         return np.array([*map(len, self.targets)])
 
+    @property
+    def ranks(self) -> np.ndarray:
+        """An order in which neighbours are alike in both lengths, so that neither is padded much."""
+        sources = np.array([*map(len, self.sources)])
+        return self.lengths // 4 * (sources.max() + 1) + sources
+
     def batch(self, rows: np.ndarray, device: torch.device) -> tuple[Tensor, Tensor]:
         """Sources and targets, each (batch, time)."""
         sources, targets = (

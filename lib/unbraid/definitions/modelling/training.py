@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from unbraid.definitions.modelling.prompts import PromptExamples
 from unbraid.definitions.modelling.settings import WordModelSettings
 from unbraid.definitions.modelling.vectors import WordVectors
 from unbraid.definitions.modelling.vocabulary import MARKS, PairExamples, Vocabulary
@@ -48,7 +49,9 @@ class Defining:
         self.model, self.cost, self.train, self.valid = model, cost, train, valid
 
     def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-        return length_sorted_batches(self.train.lengths, size, rng)
+        train = self.train
+        ranks = train.ranks if isinstance(train, PromptExamples) else train.lengths
+        return length_sorted_batches(ranks, size, rng)
 
     def loss(self, rows: np.ndarray, done: float) -> Tensor:
         return self.cost(self.train.batch(rows, device_of(self.model))).mean()
