@@ -113,7 +113,7 @@ class PromptExamples:
 
     @property
     def ranks(self) -> np.ndarray:
-        """An order in which neighbours are alike in both lengths, so that neither is padded much."""
+        """An order that puts like sources and like targets together, so that little is padded."""
         sources = np.array([*map(len, self.sources)])
         return self.lengths // 4 * (sources.max() + 1) + sources
 
