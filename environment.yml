@@ -50,6 +50,7 @@ dependencies:
   - submitit<1.6
   - joblib<1.7
   - h5py<3.17
+  - rapidfuzz<3.15
   - regex
   - gensim<4.5
   - pytest

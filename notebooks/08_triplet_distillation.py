@@ -44,8 +44,8 @@ pool, seeds = Pool(run), seed_set(run)
 # ## Triplets of differences
 #
 # Let $v_i$ be the encoder's vector for word $i$, and $f(v) = vW$ the map, to 75 dimensions. The paper
-# encodes with ELMo, which no maintained library loads; we use a transformer, and join some of its
-# middle layers end to end.
+# encodes with ELMo, whose files `params/08_triplet_distillation/elmo.yaml` reads. By default we use a
+# transformer, and join some of its middle layers end to end.
 #
 # Syntax is about how words relate, so the map is trained on *pairs* of words. Take two positions $i$
 # and $j$ in one sentence, and the same two in a sibling from its group, whose vectors are $v'$:
@@ -141,6 +141,9 @@ show_marked([[(mine, [at]), *answers]], header)
 # Five controls could each explain a gain away. The **raw** encoder is the starting point, and the
 # **random encoder** is the same network with untrained weights. A **random projection** and **PCA** show
 # what comes of merely having fewer dimensions. **LDA** uses the same groups with no triplets at all.
+#
+# Two rows are triplet maps. **`random_start`** is the published method, and the paper is judged by it.
+# **`distilled`** is the map of this run's settings, which on the smaller profiles starts from LDA.
 
 # %%
 results = controls(pool, maps)
@@ -149,22 +152,23 @@ show_table(pd.concat({"this run": table, "published (ELMo)": published.CLOSEST_W
 
 # %% [markdown]
 # The published rows use another encoder, automatic trees and a far larger pool, so it is the *gains*
-# that can be compared. The next table gives them for all queries, and for two harder tests. `hard`
+# that can be compared. The next table gives the published method's, for all queries and for two
+# harder tests. `hard`
 # keeps the five part-of-speech tags whose labels vary most, where knowing the word class helps least.
 # `other_position` forbids answers at the query's own position in the sentence.
 
 # %%
-gains = syntax.gains(results)
+gains = syntax.gains(results, "random_start")
 show_table(gains)
-ours, over_lda = gains.loc["all"], table.loc["distilled"] - table.loc["lda"]
-as_claimed = min(ours["same_label"], ours["depth_correlation"], -ours["same_word"]) > 0
+theirs, labels = gains.loc["all"], table["same_label"]
+as_claimed = min(theirs["same_label"], theirs["depth_correlation"], -theirs["same_word"]) > 0
 say(
-    f"Distilling moves label agreement by {ours['same_label']:+.3f}, depth correlation by "
-    f"{ours['depth_correlation']:+.3f} and same-word answers by {ours['same_word']:+.3f}: "
+    f"The published method moves label agreement by {theirs['same_label']:+.3f}, depth correlation by "
+    f"{theirs['depth_correlation']:+.3f} and same-word answers by {theirs['same_word']:+.3f}: "
     f"{'all three' if as_claimed else 'not all'} in the direction that the paper claims. Among answers "
-    f"at another position the label gain is {gains.loc['other_position', 'same_label']:+.3f}. Against "
-    f"LDA, the triplets change label agreement by {over_lda['same_label']:+.3f} and purity by "
-    f"{over_lda['purity_80']:+.3f}; sampling alone moves such shares by about "
+    f"at another position the label gain is {gains.loc['other_position', 'same_label']:+.3f}. It reaches "
+    f"{labels['random_start']:.3f} on labels, where LDA alone reaches {labels['lda']:.3f} and our "
+    f"`distilled` map {labels['distilled']:.3f}; sampling alone moves such shares by about "
     f"{len(pool.words) ** -0.5:.3f}."
 )
 
@@ -201,18 +205,26 @@ else:
 # ## Which parts matter?
 #
 # Each row below retrains the map with one thing changed: triplets of single words in place of pairs,
-# random negatives, a random start, fewer seeds, or no tag filter. The last is the strictly unsupervised
-# method, and is to be read against the row with as many seeds. A map that starts from LDA inherits
-# much from it, which hides the effect of the loss, so the first two are also tried from a random start,
-# with a learning rate of at least 0.001. With fewer seeds, the number of steps stays the same.
+# random negatives, a random start, fewer seeds, no tag filter, or random fillers. Without the tag filter the
+# method is strictly unsupervised. **Random fillers** are the control for the language model: each content
+# word is replaced by one drawn from the seeds by lot, whether it fits or not. Both are to be read against the
+# row with as many seeds.
+#
+# A map that starts from LDA inherits much from it, which hides the effect of the loss, so the first two are
+# also tried from a random start, with a learning rate of at least 0.001. With fewer seeds, the number of steps
+# stays the same.
 
 # %%
 ablated = ablations(pool, maps, seeds)
 everything = pd.concat([results[results["model"] == "distilled"], ablated])
 changes = syntax.measures_table(everything, ["ablation", "seeds"])
 show_table(changes)
-(worst, count), lowest = changes["same_label"].idxmin(), changes["same_label"].min()
-say(f'Label agreement is lowest, at {lowest:.3f}, for the row "{worst}" with {count:,} seeds.')
+over_raw = changes["same_label"] - table.loc["raw", "same_label"]
+for count, gain in over_raw.get("random fillers", {}).items():
+    say(
+        f"With {count:,} seeds, random fillers gain {gain:+.3f} on labels over the raw encoder, and the "
+        f"language model's words {over_raw.get(('fewer seeds', count), over_raw.iloc[0]):+.3f}."
+    )
 
 # %% [markdown]
 # ## What this does not show

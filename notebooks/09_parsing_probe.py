@@ -30,10 +30,10 @@ from unbraid.pipeline.findings import published
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.syntax.distillation import Maps
 from unbraid.pipeline.syntax.parallel import seed_set
-from unbraid.pipeline.syntax.parsing import FewShot
+from unbraid.pipeline.syntax.parsing import FewShot, variations
 from unbraid.pipeline.syntax.treebanks import describe_treebank
 from unbraid.report import syntax
-from unbraid.report.display import listed, say, show_source, show_table
+from unbraid.report.display import listed, quoted, say, show_source, show_table
 from unbraid.syntax.parser import Parser, best_tree
 
 run = Run("09_parsing_probe", profile, settings, out)
@@ -66,7 +66,7 @@ heads = {"best head of each": scores.argmax(axis=1), "best tree": best_tree(scor
 show_table(pd.DataFrame(heads, index=["word 1", "word 2", "word 3"]))
 
 # %% [markdown]
-# ## Five inputs, one budget
+# ## Six inputs, one budget
 #
 # | Input | What the parser reads |
 # |---|---|
@@ -74,7 +74,8 @@ show_table(pd.DataFrame(heads, index=["word 1", "word 2", "word 3"]))
 # | `pca` | their leading principal components, as many as the map has |
 # | `learned` | the whole vectors, through a matrix of the map's shape that is trained with the parser |
 # | `lda` | the closed-form map from the parallel sentences |
-# | `distilled` | the triplet map |
+# | `random_start` | the published method: triplets from a random start |
+# | `distilled` | our triplet map, which on the smaller profiles starts from LDA |
 #
 # `pca` and `learned` ask whether having fewer dimensions is all that helps. `lda` is not in the paper,
 # and asks whether the triplets are needed once one has the parallel sentences.
@@ -121,17 +122,51 @@ show_table(pd.concat({"this run": las, "published (ELMo)": published.FEW_SHOT_LA
 # %% [markdown]
 # The published figures are read off a chart, and come from another encoder and treebank, so again it is
 # the lead that can be compared. Every input meets the same subsets, which lets us take the lead subset
-# by subset. First against the best of the paper's three rivals, then against LDA:
+# by subset, against the best of the paper's three rivals.
 
 # %%
-leads, over_lda = syntax.leads(results, ["full", "pca", "learned"]), syntax.leads(results, ["lda"])
-show_table(pd.concat([leads, over_lda]), digits=1)
-first = leads.loc[smallest]
+rivals = ["full", "pca", "learned"]
+leads = {name: syntax.leads(results, rivals, name) for name in ("random_start", "distilled", "lda")}
+show_table(pd.concat(leads), digits=1)
+first, theirs = leads["distilled"].loc[smallest], leads["random_start"]
 say(
-    f"With {smallest} sentences, the distilled input scores {first['lead']:+.1f} LAS against its best "
-    f"rival, `{first['best rival']}`, and {over_lda.loc[smallest, 'lead']:+.1f} against LDA. Sizes at "
-    f"which it is ahead of the paper's rivals on every subset: {listed(leads.index[leads['least'] > 0])}. "
-    f"Sizes at which it is behind on every subset: {listed(leads.index[leads['most'] < 0])}."
+    f"With {smallest} sentences, the published method scores {theirs.loc[smallest, 'lead']:+.1f} LAS "
+    f"against the best rival, `{first['best rival']}`. Our map scores {first['lead']:+.1f}, and LDA "
+    f"alone {leads['lda'].loc[smallest, 'lead']:+.1f}. Sizes at which the published method is ahead on "
+    f"every subset: {listed(theirs.index[theirs['least'] > 0])}. Sizes at which it is behind on every "
+    f"subset: {listed(theirs.index[theirs['most'] < 0])}."
+)
+
+# %% [markdown]
+# ## Why is the lead not the published one?
+#
+# A lead is a difference, so it can shrink from either side. Here is each side beside its published value, at
+# the fewest sentences that both have. The treebanks differ, so the levels are only a guide.
+
+# %%
+paper = published.FEW_SHOT_LAS
+for size in sorted(set(las.columns) & set(paper.columns))[:1]:
+    ours, printed = las[size], paper[size]
+    say(
+        f"At {size} sentences the best rival is {ours[rivals].max() - printed[rivals].max():+.1f} LAS from "
+        f"the published one, and our map {ours['distilled'] - printed['distilled']:+.1f}."
+    )
+
+# %% [markdown]
+# The other suspects are ours: fewer seeds than the paper's 150,000, the choice of layers, the map's width, and
+# how much each input was tuned. `parsing.variations` changes them one at a time, for the rivals too. This is a
+# search, so it runs on **dev**, at the smallest size, with LDA standing for our maps. `least` and `most` give
+# the lead's range over the subsets.
+
+# %%
+varied = variations(run)
+by_change = syntax.variations_table(varied)
+show_table(by_change, digits=1)
+lead = by_change["lead"]
+say(
+    f"As it is, the lead on dev is {lead.iloc[0]:+.1f}. It is largest in the row {quoted(lead.idxmax())}, at "
+    f"{lead.max():+.1f}, and smallest in {quoted(lead.idxmin())}, at {lead.min():+.1f}. The best parser "
+    f"over our map is that of {quoted(by_change['lda'].idxmax())}."
 )
 
 # %% [markdown]
@@ -170,4 +205,4 @@ run.figure(
 # nearly linear. `--set syntax.triplets.size=25` asks how few dimensions will do.
 
 # %%
-run.finish(results)
+run.finish(results, varied)

@@ -26,7 +26,7 @@ out = None
 import pandas as pd
 
 from unbraid.pipeline.corpus import load_corpus
-from unbraid.pipeline.performance import benchmarks, scaling, writing
+from unbraid.pipeline.performance import benchmarks, scaling, tools, writing
 from unbraid.pipeline.record import hardware
 from unbraid.pipeline.run import Run
 from unbraid.report import plots
@@ -39,6 +39,32 @@ machine, timed = hardware(), run.settings.performance
 say(
     f"This run is on {machine['cores']} cores of {machine['processor']}, and trains on the device "
     f"`{choose_device(run.settings.device)}`."
+)
+
+# %% [markdown]
+# ## Searching, and a map of your own
+#
+# `search` encodes a corpus once, and then aligns each query with every sentence whose length leaves it a chance.
+# What the vectors say hardly changes that cost, so the map here is a random one, which lets few lengths be
+# skipped. The smallest index is really encoded. The larger ones repeat its sentences, and their time to index is
+# extrapolated; their queries are timed. This comes first so that the memory is that of a search alone.
+
+# %%
+searching = tools.search_growth(run)
+show_table(searching, digits=2, index=False)
+*_, some, most = searching.itertuples()
+say(
+    f"A query over {most.sentences:,} sentences takes **{most.seconds_a_query:.2f} s**, "
+    f"{most.seconds_a_query / some.seconds_a_query:.1f} times as long as over a tenth of them, in "
+    f"{most.peak_memory_gb:.1f} GB with the encoder."
+)
+
+# %%
+distilling = tools.distilling_speed(run)
+(own,) = distilling.itertuples()
+say(
+    f"`distil` makes a map for {quoted(run.settings.in_use.encoder)} from {own.sentences:,} sentences "
+    f"({own.words:,} words) in **{own.seconds:.0f} s**, and peaks at {own.peak_memory_gb:.1f} GB."
 )
 
 # %% [markdown]
@@ -278,5 +304,6 @@ run.finish(
     projected.assign(model="paper", metric="projected_hours").rename(columns={"hours": "value"}),
     rewriting.reset_index().melt("model", var_name="metric"),
     fitting.melt(["model", "seeds"], var_name="metric"),
+    pd.concat([searching, distilling]).melt(["model", "sentences"], var_name="metric").dropna(),
     labelling.melt(["model", "rows"], var_name="metric"),
 )

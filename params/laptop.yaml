@@ -10,7 +10,7 @@ settings:
     latent_sizes: [4, 5, 7, 128]
     more_seeds: [1, 2, 3, 4]
     more_corpora: [wiktionary, wikipedia]
-    shuffled_seeds: [0, 1, 2]
+    shuffled_seeds: [0, 1, 2, 3, 4]
     epoch_seeds: [3, 4]
     encoders: [sentence-transformers/all-MiniLM-L6-v2, distilbert/distilbert-base-uncased]
     changes:
@@ -67,6 +67,20 @@ settings:
     min_epochs: 15
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
+    variations:
+      250 seeds: {syntax: {seeds: {count: 250}}}
+      1000 seeds: {syntax: {seeds: {count: 1000}}}
+      1000 seeds, layers 3 and 6: {syntax: {seeds: {count: 1000}, encoding: {layers: [3, 6]}}}
+      1000 seeds, layer 8 alone: {syntax: {seeds: {count: 1000}, encoding: {layers: [8]}}}
+      25 dimensions: {syntax: {triplets: {size: 25}}}
+      200 dimensions: {syntax: {triplets: {size: 200}}}
+      no grid: {parsing: {learning_rates: [0.002], input_dropouts: [0.15]}}
+      a further grid: {parsing: {learning_rates: [0.006, 0.015], input_dropouts: [0.3, 0.75]}}
+
+  # Syntax as a tool: notebook 13.
+  in_use:
+    languages: [German, Spanish, Finnish, Chinese]
+    encoders: [FacebookAI/roberta-base, FacebookAI/xlm-roberta-base]
 
   # The role VAE: notebooks 10 and 11.
   editing:

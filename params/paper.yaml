@@ -23,6 +23,9 @@ settings:
     pretraining: {training: {epochs: 1}}
     flan: {training: {epochs: 3, batch_size: 32, learning_rate: 0.0003, cooldown: 0.5}}
 
+  # Syntax as a tool: notebook 13.
+  in_use: {languages: [German, Spanish, Finnish, Chinese]}
+
   # The role VAE: notebooks 10 and 11.
   editing:
     training: {epochs: 10, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}

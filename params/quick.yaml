@@ -34,7 +34,7 @@ settings:
       model: {hints: 1, train_encoder: false, dropout: 0}
       training: {epochs: 1, batch_size: 8, learning_rate: 0.0005, cooldown: 0.5, clip_norm: 50}
 
-  # Syntax: notebooks 07 to 09.
+  # Syntax: notebooks 07 to 09, and 13.
   syntax:
     seeds: {source: examples, count: 300, longest: 14}
     generation: {model: distilbert/distilbert-base-uncased, variants: 2, mode: fast}
@@ -57,6 +57,7 @@ settings:
     learning_rates: [0.005]
     input_dropouts: [0.3]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
+  in_use: {encoder: distilbert/distilbert-base-uncased, sentences: 100, queries: 100}
 
   # The role VAE: notebooks 10 and 11.
   role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
@@ -85,4 +86,4 @@ settings:
     edits: 0
 
   # Costs: notebook 12, and what a job may use.
-  performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 8}
+  performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 8, searched: 100}

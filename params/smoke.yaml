@@ -24,7 +24,7 @@ settings:
     pretraining: {source: examples, sentences: 100, training: {epochs: 1}}
     flan: {train_size: 4, model: {hints: 1, train_encoder: false}, training: {epochs: 1}}
 
-  # Syntax: notebooks 07 to 09.
+  # Syntax: notebooks 07 to 09, and 13.
   syntax:
     seeds: {source: examples, count: 40, longest: 12}
     generation: {model: google/bert_uncased_L-2_H-128_A-2, variants: 2, mode: fast}
@@ -40,6 +40,8 @@ settings:
     subsets: 2
     learning_rates: [0.01]
     parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
+    variations: {8 dimensions: {syntax: {triplets: {size: 8}}}}
+  in_use: {encoder: google/bert_uncased_L-2_H-128_A-2, sentences: 40, queries: 10}
 
   # The role VAE: notebooks 10 and 11.
   role_vae: {slot_size: 4, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 16}
@@ -74,6 +76,7 @@ settings:
     rewrite_seeds: 4
     corpus_rows: 200
     fit_groups: 20
+    searched: 20
     define_words: 2
     vae: {latent_size: 8, hidden_size: 32, embedding_size: 16}
     batch_size: 16

@@ -170,7 +170,7 @@ def test_labels_are_made_again_by_another_spacy(package, tmp_path, monkeypatch):
 def test_the_committed_cells_are_current_and_an_experiment_borrows_them(tmp_path):
     """Those of WordNet: the other corpora are not in the repository."""
     planned = plan("laptop", {"sweep.more_corpora": []}, tmp_path)
-    assert [is_finished(planned, cell) for cell in cells(planned.settings)] == [True] * 33
+    assert [is_finished(planned, cell) for cell in cells(planned.settings)] == [True] * 37
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from unbraid.corpora.files.opening import FilePath, read_lines
@@ -24,6 +24,7 @@ class Tree:
     tags: list[str]  # the treebank's own (XPOS) where it has them, else the universal ones
     heads: list[int]
     labels: list[str]  # without subtypes, as the official scorer compares them
+    classes: list[str] = field(default_factory=list, compare=False)  # UPOS, where read from a file
 
     def depths(self) -> list[int]:
         """The number of arcs between each word and the root word."""
@@ -119,6 +120,7 @@ def _tree(rows: list[_Row], path: FilePath) -> Tree:
         tags=[(cells[3] if cells[4] == "_" else cells[4]).strip() for _, cells in rows],
         heads=[int(cells[6]) for _, cells in rows],
         labels=[cells[7].strip().partition(":")[0] for _, cells in rows],
+        classes=[cells[3].strip() for _, cells in rows],
     )
     try:
         tree.depths()

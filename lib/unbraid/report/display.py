@@ -49,6 +49,11 @@ def show_html(html: str, plain: str) -> None:
     display({"text/html": wrapped, "text/plain": plain}, raw=True)
 
 
+def show_text(text: str) -> None:
+    """Show text whose spaces line it up."""
+    show_html(f"<pre>{escape(text)}</pre>", text)
+
+
 def show_table(table: pd.DataFrame, digits: int = 3, index: bool = True) -> None:
     """Show a whole table, with its text uncut and escaped."""
 

@@ -56,7 +56,7 @@ def heat_maps(
             table.astype(float),
             ax=ax,
             vmin=0,
-            vmax=top or 1,
+            vmax=top if top > 0 else 1,
             cmap="Blues",
             cbar=False,
             annot=digits is not None,

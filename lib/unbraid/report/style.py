@@ -31,7 +31,9 @@ def _declared() -> dict[str, str]:
 MODEL_COLOURS = _declared() | {
     "dsr_vae (separate)": RED,
     "unbraid": BLUE,
+    "unbraid (float32)": SKY,
     "distilled": RED,
+    "random_start": "#000000",
     "lda": ORANGE,
     "pca": GREEN,
     "learned": PINK,

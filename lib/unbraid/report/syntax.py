@@ -30,11 +30,11 @@ def measures_table(
     return table[[name for name in [*MEASURES, "purity_80"] if name in table]]
 
 
-def gains(results: pd.DataFrame) -> pd.DataFrame:
-    """The distilled map less the raw encoder, on each subset of queries and as published."""
+def gains(results: pd.DataFrame, model: str = "distilled") -> pd.DataFrame:
+    """A map less the raw encoder, on each subset of queries and as published."""
     tables = {s: measures_table(results, "model", s) for s in ("all", "hard", "other_position")}
-    tables["published (ELMo)"] = CLOSEST_WORDS
-    found = {name: table.loc["distilled"] - table.loc["raw"] for name, table in tables.items()}
+    tables["published (ELMo)"] = CLOSEST_WORDS.rename({"distilled": model})
+    found = {name: table.loc[model] - table.loc["raw"] for name, table in tables.items()}
     return pd.DataFrame(found).T[list(tables["all"].columns)]
 
 
@@ -76,6 +76,14 @@ def score_table(results: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Means over the subsets, as input by training size."""
     chosen = results[results["metric"] == metric]
     return chosen.pivot_table("value", "model", "train_size", sort=False).rename_axis(index=None)
+
+
+def variations_table(results: pd.DataFrame) -> pd.DataFrame:
+    """LAS of each input, and LDA's lead over the better rival with its range over the subsets."""
+    parts = results.groupby("variation", sort=False)
+    lead = {name: leads(rows, ["pca", "learned"], "lda").iloc[0] for name, rows in parts}
+    las = results.query("metric == 'las'").pivot_table("value", "variation", "model", sort=False)
+    return las.join(pd.DataFrame(lead).T[["lead", "least", "most"]].astype(float))
 
 
 @styled

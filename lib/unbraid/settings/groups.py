@@ -10,7 +10,7 @@ from unbraid.runtime.cluster import Cluster
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
 from unbraid.settings.modelling import Modelling
-from unbraid.settings.syntax import Parsing, Syntax
+from unbraid.settings.syntax import InUse, Parsing, Syntax
 from unbraid.settings.vaes import (
     CorpusName,
     Editing,
@@ -63,6 +63,9 @@ class Performance(Config):
     define_words: int = setting(96, "Words that `define` is timed on.", ge=2, le=10_000)
     fit_groups: int = setting(4000, "The syntax map is fitted to this many, and ten times.", ge=20)
     rewrite_seeds: int = setting(100, "Seeds that each way of writing variants is timed on.", ge=2)
+    searched: int = setting(
+        1000, "Search is timed on this many sentences, ten and a hundred times.", ge=20, le=5000
+    )
 
 
 class Settings(Config):
@@ -82,13 +85,14 @@ class Settings(Config):
     cluster: Cluster = Cluster()
     syntax: Syntax = Syntax()
     parsing: Parsing = Parsing()
+    in_use: InUse = InUse()
     induction: Induction = Induction()
     performance: Performance = Performance()
 
 
 # The notebooks that a setting bears on. The longest matching path counts.
 _READERS = {
-    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 15 16",
+    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 13 15 16",
     "data": "01 02 03 04 05 06 10 11 12 15 16",
     "survey": "01",
     "survey.reference": "01 11",
@@ -109,14 +113,17 @@ _READERS = {
     "modelling.flan": "06 12",
     "modelling.corpora": "06 12",
     "sweep": "05",
-    "syntax": "08 09 11 12",
-    "syntax.seeds": "07 08 09 11 12",
-    "syntax.generation": "07 08 09 11 12",
+    "syntax": "08 09 11 12 13",
+    "syntax.seeds": "07 08 09 11 12 13",
+    "syntax.generation": "07 08 09 11 12 13",
     "syntax.reparse": "07 12",
-    "syntax.treebank": "08 09",
+    "syntax.treebank": "08 09 13",
     "syntax.projected": "08",
     "syntax.fewer_seeds": "08",
     "parsing": "09",
+    "in_use": "13",
+    "in_use.encoder": "12 13",
+    "in_use.sentences": "12 13",
     "induction": "11",
     "steering": "15",
     "performance": "12",

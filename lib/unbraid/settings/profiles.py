@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from unbraid.corpora.files.opening import read_text
+from unbraid.corpora.sources import PUD
 from unbraid.runtime.config import Values, leaves, merge, setting_types
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.keys import fingerprint
@@ -120,7 +121,7 @@ def over(base: Values, changes: Values) -> Values:
             rivals.append(_GRID[name])
         if name in ("data.corpus", "sweep.corpora"):
             rivals.append("sweep.more_corpora")
-        if value == {} and name.startswith(("sweep.changes", "sweep.wide")):
+        if value == {} and name.startswith(("sweep.changes", "sweep.wide", "parsing.variations")):
             rivals.append(rf"{re.escape(name)}\..*")
         kept = {other: v for other, v in kept.items() if not re.fullmatch("|".join(rivals), other)}
     merged = leaves(merge(merge({}, kept), changes))
@@ -158,7 +159,8 @@ def _check_paths(settings: Settings) -> None:
         "modelling.vectors": (settings.modelling.vectors, [*VECTORS]),
         "modelling.other_vectors": (settings.modelling.other_vectors, [*VECTORS]),
     }
-    for name, (value, names) in paths.items():
+    languages = [("in_use.languages", (each, [*PUD])) for each in settings.in_use.languages]
+    for name, (value, names) in [*paths.items(), *languages]:
         if value and value not in names and not Path(value).expanduser().exists():
             advice = f" {suggest(value, names)}" if names else ""
             raise InputError(f"Setting '{name}': there is no file or folder {value}.{advice}")
@@ -178,13 +180,14 @@ def check_cells(settings: Settings) -> None:
     sweep = settings.sweep
     groups = {"sweep.changes": sweep.changes, "sweep.wide": sweep.wide}
     groups |= {f"sweep.changes_by_corpus.{c}": each for c, each in sweep.changes_by_corpus.items()}
+    groups |= {f"parsing.variations.{n}": each for n, each in settings.parsing.variations.items()}
     for name, changes in groups.items():
         try:
             Settings.checked(merge(settings.model_dump(), changes))
         except InputError as error:
             raise InputError(f"Under '{name}': {error}") from None
         nested = merge({}, changes)
-        for axis in _AXES:
+        for axis in _AXES if name.startswith("sweep") else ():
             group, _, leaf = axis.partition(".")
             if group in nested and (not leaf or leaf in nested[group]):
                 raise InputError(f"Under '{name}': '{axis}' cannot be changed for the cells alone.")

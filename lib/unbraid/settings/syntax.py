@@ -1,11 +1,11 @@
-"""The settings of notebooks 07 to 09: their data, and what they compare."""
+"""The settings of notebooks 07 to 09 and 13: their data, and what they compare."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from unbraid.runtime.config import Config, setting
-from unbraid.syntax.settings import Encoding, Generation, ParserSettings, Triplets
+from unbraid.runtime.config import Config, Values, setting
+from unbraid.syntax.settings import MULTILINGUAL, Encoding, Generation, ParserSettings, Triplets
 
 EXAMPLES = "examples"  # the source that ships in the package
 Count = Annotated[int, Field(ge=1)]
@@ -79,4 +79,17 @@ class Parsing(Config):
     input_dropouts: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = setting(
         (0.15, 0.5), "Tried with each learning rate.", min_length=1
     )
+    variations: dict[str, Values] = setting(
+        {}, "By name, changes of settings whose effect on the lead is measured on dev."
+    )
     parser: ParserSettings = ParserSettings()
+
+
+class InUse(Config):
+    encoder: str = setting(MULTILINGUAL, "The encoder for every language.", min_length=1)
+    languages: tuple[str, ...] = setting(
+        (), "Besides English: German, Spanish, Finnish, Chinese (UD PUD), or CoNLL-U files."
+    )
+    encoders: tuple[str, ...] = setting((), "Other encoders, tried on English.")
+    sentences: SeedCount = setting(500, "Sentences that each map is made from, at most.")
+    queries: Count = setting(500, "Sentences that are searched for.")

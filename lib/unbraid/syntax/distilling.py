@@ -22,13 +22,12 @@ from unbraid.syntax.indexing import Corpus, written
 from unbraid.syntax.parallel import load_rewriter, parallel_sentences
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.search import unit
-from unbraid.syntax.settings import Encoding
+from unbraid.syntax.settings import MULTILINGUAL, Encoding
 from unbraid.syntax.syntax_map import OF_A_FUNCTION, SyntaxMap
 from unbraid.syntax.variants import random_fillers
 from unbraid.syntax.vectors import Groups, Vectors, write_vectors
 from unbraid.syntax.words import Content, content_but, frequent_words
 
-MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 RANDOM = "random"  # the filler that needs no model
 FEWEST, SHORTEST, LONGEST = 20, 4, 100  # sentences, and words in one
 SHIFT, FUNCTION_WEIGHT, PASSES = 24, 0.4, 2

@@ -8,6 +8,7 @@ from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
 
 BERT = "google-bert/bert-base-uncased"
+MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 
 
 class Generation(Config):

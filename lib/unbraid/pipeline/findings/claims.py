@@ -13,6 +13,7 @@ from unbraid.settings.project import notebook_names
 COLUMNS = ["source", "claim", "notebook", "published", "this run", "verdict", "value"]
 NOT_RUN = "not run"
 GAP_AIM, DONOR_AIM, REST_AIM = 0.5, 0.7, 0.8
+LAS_AIM, LABEL_AIM, SEARCH_AIM = 6, 0.1, 0.46
 STEERING_AIMS = {"mig": 0.3, "disentanglement": 0.5, "obeyed": 0.8, "others_stay": 0.8}
 STEERING_AIMS["all_others_stay"] = 0.8
 _APPEARS = {"yes": "replicated", "no": "not replicated", "unclear": "inconclusive"}
@@ -87,6 +88,11 @@ def _definitions(results: pd.DataFrame) -> Iterator[Finding]:
     yield "", text, _aim(held), flan
 
 
+def _published_method(results: pd.DataFrame) -> str:
+    """Triplets from a random start. The results of release 0.1 have only the one map."""
+    return "random_start" if (results["model"] == "random_start").any() else "distilled"
+
+
 def _closest_words(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results.query("subset == 'all' and ablation == 'none'")
     ours = rows[rows["treebank"] == rows["treebank"].iloc[0]].pivot_table(
@@ -94,16 +100,31 @@ def _closest_words(results: pd.DataFrame) -> Iterator[Finding]:
     )
     for metric in published.CLOSEST_WORDS:
         a, b = published.CLOSEST_WORDS.loc[["raw", "distilled"], metric]
-        c, d = ours.loc[["raw", "distilled"], metric]
+        c, d = ours.loc[["raw", _published_method(rows)], metric]
         yield f"{a:.2f} → {b:.2f}", f"{c:.2f} → {d:.2f}", verdicts.by_size(d - c, b - a), d - c
+    theirs, better = ours.loc[[_published_method(rows), "distilled"], "same_label"]
+    yield "", f"same label {theirs:.2f} → {better:.2f}", _aim(better > theirs), better - theirs
 
 
 def _parsing(results: pd.DataFrame) -> Iterator[Finding]:
-    ours, table = leads(results, ["full", "pca", "learned"])["lead"], published.FEW_SHOT_LAS[50]
-    paper = table["distilled"] - table.drop("distilled").max()
-    size, lead = ours.index[0], ours.iloc[0]
+    rows = results[results["variation"].isna()] if "variation" in results else results
+    rivals, table = ["full", "pca", "learned"], published.FEW_SHOT_LAS[50]
+    paper = table["distilled"] - table[rivals].max()
+    theirs = leads(rows, rivals, _published_method(rows))["lead"]
+    size, lead, ours = theirs.index[0], theirs.iloc[0], leads(rows, rivals)["lead"].iloc[0]
     texts = f"{paper:+.1f} LAS at 50 sentences", f"{lead:+.1f} LAS at {size}"
     yield *texts, verdicts.by_size(lead, paper), lead
+    yield "", f"{ours:+.1f} LAS at {size}", _aim(ours >= LAS_AIM), ours
+
+
+def _in_use(results: pd.DataFrame) -> Iterator[Finding]:
+    gains = results.query("part == 'languages' and metric == 'gain' and model == language")["value"]
+    text = f"same label {gains.min():+.2f} to {gains.max():+.2f} in {len(gains)} language(s)"
+    yield "", text, _aim(gains.min() >= LABEL_AIM), gains.min()
+    found = results.query("part == 'search'").set_index("model")["value"]
+    ours, raw, best = found[["distilled, aligned", "raw, aligned", "best possible"]]
+    text = f"{ours:.2f}; raw vectors {raw:.2f}; best possible {best:.2f}"
+    yield "", text, _aim(ours >= SEARCH_AIM), ours
 
 
 def _editing(results: pd.DataFrame) -> Iterator[Finding]:
@@ -166,11 +187,25 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
             (_SECOND, "Its depth in the tree agrees better"),
             (_SECOND, "It is less often the same word"),
             (_SECOND, "Clusters are purer in dependency labels"),
+            (_OURS, "Starting the triplets from LDA gives a better map"),
         ],
     ),
-    "09": (_parsing, [(_SECOND, "Distilled vectors help a parser that has little data")]),
+    "09": (
+        _parsing,
+        [
+            (_SECOND, "Distilled vectors help a parser that has little data"),
+            (_OURS, "With that start, the parser's lead reaches 6 LAS"),
+        ],
+    ),
     "10": (_editing, [(_OURS, "One role can be swapped while the rest stays")]),
     "11": (_induction, [(_OURS, "Induced roles close half the gap to full supervision")]),
+    "13": (
+        _in_use,
+        [
+            (_OURS, "A map made from raw text gains 0.10 on labels in every language"),
+            (_OURS, "Search finds sentences that are built alike, scoring 0.46"),
+        ],
+    ),
     "15": (
         _steering,
         [

@@ -151,13 +151,13 @@ def head_start(results: pd.DataFrame, grouping: str, reading: str) -> pd.DataFra
     return pd.DataFrame(found, columns=columns)
 
 
-def leads(results: pd.DataFrame, rivals: Sequence[str]) -> pd.DataFrame:
-    """At each size, the distilled input's lead in LAS over the best rival, and its range."""
+def leads(results: pd.DataFrame, rivals: Sequence[str], ours: str = "distilled") -> pd.DataFrame:
+    """At each size, the lead in LAS of the input `ours` over the best rival, and its range."""
     las = results[results["metric"] == "las"].pivot_table("value", ["train_size", "seed"], "model")
     rows = {}
     for size, runs in las.groupby("train_size"):
         rival = runs[list(rivals)].mean().idxmax()
-        lead = runs["distilled"] - runs[rival]
+        lead = runs[ours] - runs[rival]
         rows[size] = {
             "best rival": rival,
             "lead": lead.mean(),

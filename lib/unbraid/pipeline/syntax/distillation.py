@@ -20,6 +20,7 @@ from unbraid.syntax.encoder import vector_size
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.syntax_map import SyntaxMap
 from unbraid.syntax.triplets import train_map
+from unbraid.syntax.variants import random_fillers
 from unbraid.syntax.vectors import Groups, Vectors
 
 MAPS_VERSION = 1
@@ -47,14 +48,21 @@ RAW = Map("raw")
 
 
 class Maps:
-    """Every map that can be made from some seeds' groups. All see the same training groups."""
+    """Every map that can be made from some seeds' groups. All see the same training groups.
 
-    def __init__(self, run: Run, seeds: SeedSet) -> None:
+    With `by_lot`, the variants' words are drawn from the seeds, and no language model is asked.
+    """
+
+    def __init__(self, run: Run, seeds: SeedSet, by_lot: bool = False) -> None:
         self.run, self.settings = run, run.settings.syntax
         # Known from the encoder's configuration, so said before any sentence is generated.
         if (width := vector_size(self.settings.encoding)) < self.settings.triplets.size:
             raise InputError(f"Setting 'syntax.triplets.size' is more than the encoder's {width}.")
-        groups = parallel_groups(run, seeds)
+        if by_lot:
+            alone, count = [[each] for each in seeds.sentences], self.settings.generation.variants
+            groups = random_fillers(alone, run.settings.seed, variants=count)
+        else:
+            groups = parallel_groups(run, seeds)
         siblings = len(groups[0])
         shifts = np.random.default_rng(run.settings.seed).integers(
             self.settings.shift + 1, size=(len(groups), siblings)
@@ -101,6 +109,18 @@ class Maps:
         inputs = self._inputs("distilled", settings)
         folder, history, key = stored_training(self.run, "map", MAPS_VERSION, inputs, train)
         return Map(key, load_file(folder / _MATRIX)["matrix"], history)
+
+    def random_start(self, **changes: object) -> Map:
+        """The published method. A rate that suits refining a good start would handicap it."""
+        training = self.settings.triplets.training
+        if self.settings.triplets.start != "random":
+            training = training.but(learning_rate=max(training.learning_rate, 1e-3))
+        return self.distilled(start="random", training=training, **changes)
+
+    def named(self, name: str) -> Map:
+        """The map that results call `name`."""
+        trained = {"distilled": self.distilled, "random_start": self.random_start}
+        return trained[name]() if name in trained else self.closed_form(name)
 
     def closed_form(self, name: str) -> Map:
         """The map "pca", "lda" or "random_projection", centred like the distilled one."""

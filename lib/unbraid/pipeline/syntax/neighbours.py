@@ -1,7 +1,5 @@
 """Stage: closest-word measures of the distilled map, its controls and its ablations."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 from sklearn.manifold import TSNE
@@ -12,11 +10,9 @@ from unbraid.pipeline.syntax.distillation import RAW, Map, Maps, identity
 from unbraid.pipeline.syntax.parallel import SeedSet
 from unbraid.pipeline.syntax.treebanks import reported_trees, stored_vectors, treebank_name
 from unbraid.runtime.progress import progress
-from unbraid.runtime.schedule import Training
 from unbraid.runtime.store import fingerprint
 from unbraid.settings.syntax import EXAMPLES
 from unbraid.syntax.neighbours import content_words, measures
-from unbraid.syntax.settings import Triplets
 
 NEIGHBOURS_VERSION = 1
 
@@ -97,15 +93,9 @@ class Pool:
 def controls(pool: Pool, maps: Maps) -> pd.DataFrame:
     """The distilled map beside everything that could explain its gain away."""
     tables = [pool.judge(RAW, trained=False, model="random_encoder"), pool.judge(RAW, model="raw")]
-    for name in ("random_projection", "pca", "lda"):
-        tables.append(pool.judge(maps.closed_form(name), model=name))
-    tables.append(pool.judge(maps.distilled(), model="distilled"))
+    for name in ("random_projection", "pca", "lda", "random_start", "distilled"):
+        tables.append(pool.judge(maps.named(name), model=name))
     return pd.concat(tables).assign(seeds=len(maps.train) + len(maps.valid), ablation="none")
-
-
-def _from_scratch(settings: Triplets) -> Training:
-    """A rate that suits refining a good start would handicap a random one."""
-    return settings.training.but(learning_rate=max(settings.training.learning_rate, 1e-3))
 
 
 def ablations(pool: Pool, maps: Maps, seeds: SeedSet) -> pd.DataFrame:
@@ -116,25 +106,25 @@ def ablations(pool: Pool, maps: Maps, seeds: SeedSet) -> pd.DataFrame:
         ("random negatives", everything, maps.distilled(negatives="random")),
     ]
     if maps.settings.triplets.start != "random":
-        fresh = partial(
-            maps.distilled, start="random", training=_from_scratch(maps.settings.triplets)
-        )
+        fresh = maps.random_start
         variants += [
             ("random start", everything, fresh()),
             ("random start, single words", everything, fresh(unit="words")),
             ("random start, random negatives", everything, fresh(negatives="random")),
         ]
 
-    def as_long(fewer: SeedSet) -> Map:
+    def as_long(fewer: SeedSet, by_lot: bool = False) -> Map:
         """With more draws from each group, to take as many steps as with all the seeds."""
         draws = round(maps.settings.triplets.draws * everything / len(fewer.sentences))
-        return Maps(run, fewer).distilled(draws=draws)
+        return Maps(run, fewer, by_lot).distilled(draws=draws)
 
     counts = [min(count, everything) for count in run.settings.syntax.fewer_seeds]
     for count in sorted(set(counts) - {everything}):
         variants.append(("fewer seeds", count, as_long(seeds.head(count))))
     if counts and seeds.tags is not None:
         variants.append(("no tag filter", counts[-1], as_long(seeds.head(counts[-1]).untagged())))
+    if counts:
+        variants.append(("random fillers", counts[-1], as_long(seeds.head(counts[-1]), True)))
     return pd.concat(
         pool.judge(f, model="distilled", seeds=count, ablation=name) for name, count, f in variants
     )

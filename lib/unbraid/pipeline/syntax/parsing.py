@@ -12,6 +12,7 @@ import pandas as pd
 from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.syntax.distillation import RAW, Map, Maps, identity
+from unbraid.pipeline.syntax.parallel import seed_set
 from unbraid.pipeline.syntax.treebanks import reported_trees, stored_vectors, treebank_name, trees
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import read_json, write_bytes, write_json
@@ -21,7 +22,7 @@ from unbraid.syntax.parser import Treebank, Tuning, attachment_scores, train_par
 from unbraid.syntax.settings import ParserSettings
 
 PARSER_VERSION = 1
-INPUTS = ("full", "pca", "learned", "lda", "distilled")
+INPUTS = ("full", "pca", "learned", "lda", "random_start", "distilled")
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,9 @@ def _encoded(run: Run, chosen: Sequence[Tree]) -> Encoded:
 class FewShot:
     """The experiment. Every input meets the same subsets, and a larger subset holds a smaller."""
 
-    def __init__(self, run: Run, maps: Maps) -> None:
+    def __init__(self, run: Run, maps: Maps, inputs: Sequence[str] = INPUTS) -> None:
         self.run, self.settings = run, run.settings.parsing
-        self.maps = {name: maps.closed_form(name) for name in ("pca", "lda")}
-        self.maps |= {"full": RAW, "learned": RAW, "distilled": maps.distilled()}
+        self.maps = {n: RAW if n in ("full", "learned") else maps.named(n) for n in inputs}
         train, dev, largest = trees(run, "train"), trees(run, "dev"), max(self.settings.train_sizes)
         if largest > len(train):
             raise InputError(
@@ -111,7 +111,7 @@ class FewShot:
 
     def results(self) -> pd.DataFrame:
         """Tidy rows of uas, las and dev_las, for every input, size and subset."""
-        cells = list(product(self.settings.train_sizes, INPUTS, range(self.settings.subsets)))
+        cells = list(product(self.settings.train_sizes, self.maps, range(self.settings.subsets)))
         costs, tables = [1 if subset else 1 + len(self._grid()) for *_, subset in cells], []
         with progress("training parsers", sum(costs)) as advance:
             for (size, name, subset), cost in zip(cells, costs, strict=True):
@@ -128,3 +128,17 @@ class FewShot:
     def parsed(self, name: str, size: int) -> list[Tree]:
         """The test sentences as the first subset's parser reads them."""
         return read_trees(self._folder(name, size, 0) / "parsed.conllu")
+
+
+def variations(run: Run) -> pd.DataFrame:
+    """The smallest size again on dev, as it is and with each of `parsing.variations`.
+
+    LDA stands for our maps, since it has no schedule that a change of data could put out of tune.
+    """
+    parsing, tables = run.settings.parsing, []
+    on_dev = {"syntax.treebank.split": "dev", "parsing.train_sizes": [min(parsing.train_sizes)]}
+    for name, changes in ({"as it is": {}} | parsing.variations).items():
+        changed = run.but(on_dev).but(changes)
+        experiment = FewShot(changed, Maps(changed, seed_set(changed)), ("pca", "learned", "lda"))
+        tables.append(experiment.results().assign(variation=name))
+    return pd.concat(tables, ignore_index=True)
