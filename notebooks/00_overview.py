@@ -96,7 +96,8 @@ show_table(theirs.drop(columns="value").set_index(["source", "claim"]))
 # These claims are our own, and their thresholds were set before the results. Flan-T5 must lead by more than the
 # paired interval. An edit must, on average over the factors, bring 70% of the donor's words and keep 80% of the
 # rest. Induced roles are judged by the mean over four metrics. The small code needs MIG 0.3 and disentanglement 0.5,
-# and its decoder must obey 80% of edits, with every other factor unchanged in 80%.
+# and its decoder must obey 80% of edits, with every other factor unchanged in 80%. The second paper's claims are judged
+# on its own method, triplets from a random start; our map, which starts from LDA, is judged here.
 
 # %%
 show_table(ours[["claim", "notebook", "this run", "verdict"]], index=False)

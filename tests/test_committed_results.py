@@ -77,9 +77,10 @@ def test_the_tables_of_the_readme_are_the_results(results):
 
 
 def test_a_verdict_follows_the_results(results):
-    swapped = results["08"].replace({"model": {"raw": "distilled", "distilled": "raw"}})
+    swapped = results["08"].replace({"model": {"raw": "random_start", "random_start": "raw"}})
     table = claims({"08": swapped})
-    assert set(table.loc[table["notebook"] == "08", "verdict"]) == {"not replicated"}
+    theirs = table.query("notebook == '08' and source != 'ours'")
+    assert set(theirs["verdict"]) == {"not replicated"}
     assert set(table.loc[table["notebook"] != "08", "verdict"]) == {NOT_RUN}
     found = [by_size(gain, -0.4) for gain in (-0.3, -0.1, 0.1)]
     assert found == ["replicated", "in part", "not replicated"]

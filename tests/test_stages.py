@@ -209,7 +209,7 @@ def test_the_stored_las_is_that_of_the_stored_parses(run, few_shot, parsing):
 def test_a_new_map_retrains_only_the_parsers_that_read_it(run, parsing):
     changed = run.but({"syntax": {"triplets": {"training": {"epochs": 1}}}})
     done = computed_by(run, lambda: FewShot(changed, Maps(changed, seed_set(run))).results())
-    assert done == ["map"] + ["parser"] * run.settings.parsing.subsets
+    assert done == ["map"] * 2 + ["parser"] * 2 * run.settings.parsing.subsets  # either start
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ _STAGES = {
     "sentences": (0, 0, "plain\nsentences", GREY),
     "parallel": (1, 0, "7\nparallel sentences", RED),
     "map": (2, 0, "8\nthe distilled map", RED),
-    "parser": (3, 0, "9\nfew-shot parsing", RED),
+    "parser": (3, 0, "9, 13\nfew-shot parsing,\nlanguages, search", RED),
 }
 _ARROWS = [
     *[("definitions", "roles"), ("roles", "vaes"), ("vaes", "scores"), ("vaes", "defining")],

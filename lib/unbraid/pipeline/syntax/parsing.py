@@ -137,7 +137,7 @@ def variations(run: Run) -> pd.DataFrame:
     """
     parsing, tables = run.settings.parsing, []
     on_dev = {"syntax.treebank.split": "dev", "parsing.train_sizes": [min(parsing.train_sizes)]}
-    for name, changes in ({"as it is": {}} | parsing.variations).items():
+    for name, changes in [("as it is", on_dev), *parsing.variations.items()]:
         changed = run.but(on_dev).but(changes)
         experiment = FewShot(changed, Maps(changed, seed_set(changed)), ("pca", "learned", "lda"))
         tables.append(experiment.results().assign(variation=name))

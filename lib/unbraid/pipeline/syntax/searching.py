@@ -34,7 +34,7 @@ def likeness(queries: Sequence[list[str]], sequences: Sequence[list[str]]) -> np
 
 def best_other(scores: np.ndarray) -> np.ndarray:
     """Each row's best column but its own: query i is sentence i."""
-    return np.where(np.eye(*scores.shape, dtype=bool), -np.inf, scores).argmax(1)
+    return np.where(np.eye(*scores.shape), -np.inf, scores).argmax(1)
 
 
 def aligned(sentences: Sequence[list[str]], vectors: list[np.ndarray], count: int) -> np.ndarray:
