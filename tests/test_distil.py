@@ -11,10 +11,12 @@ import unbraid
 from unbraid.corpora.segments import any_words
 from unbraid.corpora.sentences import read_written
 from unbraid.corpora.treebanks import part_of
-from unbraid.syntax import neighbours, parses
+from unbraid.syntax import borrowing, neighbours, parses
 from unbraid.syntax.indexing import index_in_memory
+from unbraid.syntax.projections import Moments
 from unbraid.syntax.search import Query, unit
-from unbraid.syntax.words import frequent_words
+from unbraid.syntax.vectors import Groups, Vectors, write_vectors
+from unbraid.syntax.words import content_but, frequent_words
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 TREES = parses.examples()
@@ -57,10 +59,36 @@ def test_the_map_helps_by_its_own_report_and_by_a_treebank(model):
     assert distilled["same_word"] < raw["same_word"]
 
 
+def test_a_word_is_replaced_by_another_of_the_text_that_is_used_alike(tmp_path, monkeypatch):
+    monkeypatch.setattr(borrowing, "CANDIDATES", 2)
+    nouns, verbs = ["kissa", "koira", "lintu"], ["nukkuu", "juoksee", "laulaa"]
+    seeds = [["se", noun, verb, "."] for noun, verb in zip(nouns, verbs, strict=True)]
+    write_vectors(tmp_path / "shard.npy", [np.eye(4)] * 3)
+    stored, content = Vectors([tmp_path / "shard.npy"]), content_but(["se"])
+    groups = borrowing.borrowed_variants(seeds, stored, content, variants=30, seed=0)
+    for seed, (first, *variants) in zip(seeds, groups, strict=True):
+        slots = [set(slot) for slot in zip(*variants, strict=True)]
+        assert first == seed and slots == [{"se"}, {*nouns} - {*seed}, {*verbs} - {*seed}, {"."}]
+
+
+def test_what_a_whole_sentence_shares_is_left_out_of_relative_moments(tmp_path):
+    rng = np.random.default_rng(0)
+    topics = [np.c_[np.full(3, 9 * rng.normal()), [0, 1, 2]] for _ in range(150)]
+    write_vectors(tmp_path / "shard.npy", [each for topic in topics for each in (topic, topic)])
+    groups = Groups.of(Vectors([tmp_path / "shard.npy"]), [["one", "two", "six"]] * 150, 2)
+    assert Moments.of(groups).total[0, 0] > 50
+    relative = Moments.of(groups, relative=True).total
+    np.testing.assert_allclose(relative, [[0, 0], [0, 2 / 3]], atol=1e-4)
+
+
+def test_a_masked_language_model_can_write_the_variants():
+    assert unbraid.distil(TEXT, TINY, filler=TINY).report.loc["gain", "low"] > 0
+
+
 def test_a_function_is_an_encoder_and_is_asked_for_again_after_loading(tmp_path):
-    model = unbraid.distil(TEXT, spelling, filler="random")
+    model = unbraid.distil(TEXT, spelling)
     assert model.matrix.shape == (16, 8)
-    assert model.matrix.equal(unbraid.distil(TEXT[::-1], spelling, filler="random").matrix)
+    assert model.matrix.equal(unbraid.distil(TEXT[::-1], spelling).matrix)
     model.save(tmp_path)
     again = unbraid.load(tmp_path)
     with pytest.raises(unbraid.InputError, match=r"model\.function"):
@@ -80,7 +108,7 @@ def test_a_function_is_an_encoder_and_is_asked_for_again_after_loading(tmp_path)
         (TEXT, 3, {}, "name or folder"),
         (TEXT, lambda s: [np.ones((2, 4)) for _ in s], {}, "a vector for each word"),
         (TEXT, lambda s: [np.full((len(w), 4), np.nan) for w in s], {}, "NaN"),
-        (TEXT, lambda s: [np.ones((len(w), 4)) for w in s], {"filler": "random"}, "same vectors"),
+        (TEXT, lambda s: [np.ones((len(w), 4)) for w in s], {}, "same vectors"),
     ],
 )
 def test_wrong_arguments_are_explained(text, encoder, options, message):

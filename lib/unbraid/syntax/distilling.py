@@ -1,7 +1,6 @@
 """`unbraid.distil`: from raw text in any language to a map, with no word list or tagger."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import chain
 from math import ceil
 from os import PathLike
@@ -17,6 +16,7 @@ from unbraid.runtime.config import Config
 from unbraid.runtime.device import choose_device
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import notice, progress
+from unbraid.syntax.borrowing import borrowed_variants
 from unbraid.syntax.encoder import Encoder, FunctionEncoder, WordVectors, dimensions, load_encoder
 from unbraid.syntax.indexing import Corpus, written
 from unbraid.syntax.parallel import load_rewriter, parallel_sentences
@@ -28,9 +28,9 @@ from unbraid.syntax.variants import random_fillers
 from unbraid.syntax.vectors import Groups, Vectors, write_vectors
 from unbraid.syntax.words import Content, content_but, frequent_words
 
-RANDOM = "random"  # the filler that needs no model
+RANDOM = "random"  # the control among fillers
 FEWEST, SHORTEST, LONGEST = 20, 4, 100  # sentences, and words in one
-SHIFT, FUNCTION_WEIGHT, PASSES = 24, 0.4, 2
+SHIFT, FUNCTION_WEIGHT, SHRINKAGE, PASSES = 24, 0.4, 0.4, 2
 _COUNTED = 20_000  # sentences in which words are counted
 _SHARD = 50  # groups
 
@@ -60,8 +60,9 @@ def distil(
     """The map that keeps the structure of `encoder`'s word vectors, by LDA on parallel sentences.
 
     At most `count` sentences of `text`, a file or a list, are rewritten. A tenth is held out, and
-    the map's `report` says whether it helps on those. `filler` proposes the new words: a masked
-    language model or "random"; by default the encoder, if it can. docs/syntax.md has the rest.
+    the map's `report` says whether it helps on those. The new words are the text's own that the
+    encoder finds alike, unless `filler` is a masked language model or "random". docs/syntax.md has
+    the rest.
     """
     _Numbers.checked({"seed": seed, "count": count, "variants": variants, "size": size})
     seeds, closed = _seeds(text, count, function_words)
@@ -69,22 +70,25 @@ def distil(
     if (width := reader.embed(seeds[:1])[0].shape[1]) < (size or 0):
         raise InputError(f"size is {size}, but the encoder's vectors have {width} dimensions.")
 
-    content, filler = content_but(closed), _filler(filler, encoding, device)
-    if filler == RANDOM:
-        groups = random_fillers([[each] for each in seeds], seed, content, variants)
-    else:
-        options = {"model": filler, "mode": "fast", "passes": PASSES, "device": device}
-        others = parallel_sentences(seeds, variants, seed, function_words=closed, **options)  # type: ignore[arg-type]
-        groups = [[each, *rest] for each, rest in zip(seeds, others, strict=True)]
-        load_rewriter.cache_clear()
-
-    held_out = min(max(5, len(groups) // 10), 200)
+    content, held_out = content_but(closed), min(max(5, len(seeds) // 10), 200)
     with TemporaryDirectory() as folder:
+        groups = [[each] for each in seeds]
+        if filler is None:
+            alone = _stored(groups, reader, content, seed, Path(folder) / "seeds")
+            groups = borrowed_variants(seeds, alone.vectors, content, variants, seed)
+        elif filler == RANDOM:
+            groups = random_fillers(groups, seed, content, variants)
+        else:
+            options = {"model": _name(filler), "mode": "fast", "passes": PASSES, "device": device}
+            others = parallel_sentences(seeds, variants, seed, function_words=closed, **options)  # type: ignore[arg-type]
+            groups = [[each, *rest] for each, rest in zip(seeds, others, strict=True)]
+            load_rewriter.cache_clear()
         stored = _stored(groups, reader, content, seed, Path(folder))
-        moments = Moments.of(stored[held_out:], FUNCTION_WEIGHT)
+        moments = Moments.of(stored[held_out:], FUNCTION_WEIGHT, relative=True)
         if not moments.within.any():
             raise InputError("The encoder gives the same vectors whatever the words are.")
-        matrix = moments.centring(moments.discriminants(size or min(75, ceil(width / 2))))
+        size = size or min(75, ceil(width / 2))
+        matrix = moments.centring(moments.discriminants(size, SHRINKAGE))
         model = SyntaxMap(encoding, matrix).to(choose_device(device)).eval()
         model.report = _report(groups[:held_out], stored[:held_out], matrix)
     model.function = encoder if callable(encoder) else None
@@ -134,23 +138,14 @@ def _name(model: object) -> str:
     return str(path.absolute() if path.is_dir() else model)
 
 
-def _filler(given: object, encoding: Encoding, device: str) -> str:
-    if given is not None:
-        return RANDOM if given == RANDOM else _name(given)
-    if encoding != OF_A_FUNCTION:
-        with suppress(InputError):
-            load_rewriter(encoding.model, device)
-            return encoding.model
-    notice(f"This encoder cannot fill in a masked word, so {MULTILINGUAL} will.")
-    return MULTILINGUAL
-
-
 def _stored(
     groups: list[Group], encoder: Encoder, content: Content, seed: int, folder: Path
 ) -> Groups:
     """The groups' vectors. Variants are read at other positions, or a map would keep position."""
     rng, siblings, shards = np.random.default_rng(seed), len(groups[0]), []
-    with progress("encoding sentences", len(groups)) as advance:
+    with progress(
+        "encoding variants" if siblings > 1 else "encoding sentences", len(groups)
+    ) as advance:
         for start in range(0, len(groups), _SHARD):
             some = groups[start : start + _SHARD]
             shifts = rng.integers(SHIFT + 1, size=(len(some), siblings))

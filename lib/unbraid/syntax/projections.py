@@ -10,6 +10,7 @@ from unbraid.runtime.errors import InputError
 from unbraid.syntax.vectors import Groups
 
 SHRINKAGE = 0.2  # of the within-slot covariance towards its diagonal
+_AT_ONCE = 100  # groups
 
 
 @dataclass(frozen=True)
@@ -21,25 +22,34 @@ class Moments:
     within: np.ndarray  # covariance about each slot's own mean: what changing the words does
 
     @classmethod
-    def of(cls, groups: Groups, function_weight: float = 1) -> "Moments":
-        """A function word's slot counts `function_weight` times as much as a content word's."""
+    def of(cls, groups: Groups, function_weight: float = 1, relative: bool = False) -> "Moments":
+        """A function word's slot counts `function_weight` times as much as a content word's.
+
+        If `relative`, `total` is about each sentence's own mean. Like the triplets' differences of
+        pairs, that leaves out what a whole sentence shares, such as its topic.
+        """
         size, count = groups.vectors.size, 0.0
         # Summing about a point near the mean keeps single precision accurate.
         origin = torch.from_numpy(next(groups.slots())[0]).mean((0, 1))
         first = torch.zeros(size, dtype=torch.float64)
         within, between = (torch.zeros(size, size, dtype=torch.float64) for _ in range(2))
-        for vectors, content in groups.slots():
+        for start in range(0, len(groups), _AT_ONCE):
+            some = groups[start : start + _AT_ONCE]
+            ((vectors, content),) = some.slots(_AT_ONCE)
             slots = torch.from_numpy(vectors)
             weights = torch.where(torch.from_numpy(content), 1.0, function_weight)[:, None]
             centres = slots.mean(1)
             spread = (slots - centres[:, None]).mul_(weights.sqrt()[..., None]).flatten(0, 1)
             centres -= origin
             first += (weights * centres).sum(0)
+            if relative:
+                sentences = centres.split(some.lengths.tolist())
+                centres = torch.cat([each - each.mean(0) for each in sentences])
             within += spread.T @ spread / groups.siblings
             between += (weights * centres).T @ centres
             count += float(weights.sum())
         offset = first / count
-        total = (between + within) / count - offset.outer(offset)
+        total = (between + within) / count - (0 if relative else offset.outer(offset))
         return cls((offset + origin).numpy(), total.numpy(), (within / count).numpy())
 
     def centring(self, matrix: np.ndarray) -> np.ndarray:
@@ -61,10 +71,25 @@ class Moments:
         """PCA: the directions in which words vary most."""
         return self._leading(self.total, None, size)
 
-    def discriminants(self, size: int) -> np.ndarray:
+    def whitening(self, size: int) -> np.ndarray:
+        """The leading components, each scaled to vary alike."""
+        components = self.components(size)
+        variances = (components * (self.total @ components)).sum(0)
+        return components / np.sqrt(variances.clip(1e-6 * variances[0]))
+
+    def erasing(self, subspace: np.ndarray, leace: bool) -> np.ndarray:
+        """The square matrix after which `v @ subspace` is zero.
+
+        A projection drops those directions and no more. LEACE (Belrose et al., 2023) subtracts all
+        that they predict, so that what is left is uncorrelated with them.
+        """
+        along = self.total @ subspace if leace else subspace
+        return np.eye(len(subspace)) - subspace @ linalg.pinv(along.T @ subspace) @ along.T
+
+    def discriminants(self, size: int, shrinkage: float = SHRINKAGE) -> np.ndarray:
         """LDA: the directions in which slots differ most, for how much words differ within one."""
         diagonal = np.diag(self.within.diagonal() + 1e-6 * self.total.diagonal().mean())
-        return self._leading(self.total, (1 - SHRINKAGE) * self.within + SHRINKAGE * diagonal, size)
+        return self._leading(self.total, (1 - shrinkage) * self.within + shrinkage * diagonal, size)
 
     def random_directions(self, size: int, seed: int) -> np.ndarray:
         return np.random.default_rng(seed).normal(size=(len(self.mean), size)) / np.sqrt(size)
