@@ -28,7 +28,13 @@ import unbraid
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.syntax import searching
 from unbraid.pipeline.syntax.distillation import Maps
-from unbraid.pipeline.syntax.languages import judge, languages, maps_by_language, own_map
+from unbraid.pipeline.syntax.languages import (
+    judge,
+    languages,
+    maps_by_language,
+    own_map,
+    with_masked_words,
+)
 from unbraid.pipeline.syntax.parallel import seed_set
 from unbraid.report import plots
 from unbraid.report.display import listed, quoted, say, show_source, show_table, show_text
@@ -61,9 +67,14 @@ run.figure(
 # model = unbraid.distil("finnish.txt", encoder="google-bert/bert-base-multilingual-cased")
 # ```
 #
-# That call does notebooks 7 and 8, with three changes. The encoder's own masked-word head proposes the new words,
-# and no tagger filters them. The map is LDA's, which has no schedule to tune. And the function words, which a
-# variant must keep, are simply the text's commonest:
+# That call does notebooks 7 and 8, with three changes.
+#
+# - **New words are borrowed from the text.** A masked language model proposes only words that are one piece of its
+#   vocabulary, and a multilingual one has few of those for Finnish or Chinese. So each content word is replaced by one
+#   of the 25 other words of the text that the encoder finds most like it. No tagger or masked-word head is needed.
+# - **The map is LDA's**, which has no schedule to tune. Each vector is taken less its sentence's mean, for the reason
+#   that the triplets use differences: a few hundred sentences would otherwise be told apart by their topics.
+# - **The function words**, which a variant must keep, are simply the text's commonest:
 
 # %%
 show_source(words.frequent_words)
@@ -85,15 +96,18 @@ show_table(pd.DataFrame(reports).T, digits=2)
 # The report shows that a map ignores the words. Trees show whether what is left is syntax. As in notebook 8, each
 # noun, verb, adjective and adverb is answered by its closest in another sentence. English comes from the run's
 # treebank. Each other treebank is cut in two by lot: the words of one part make the map, and the trees of the other
-# judge it. `low` and `high` bound the gain's 95% interval over words.
+# judge it. `low` and `high` bound the gain's 95% interval over words. The last column is the gain when a masked language
+# model writes the variants, as in the paper.
 
 # %%
 margins = gains.query("model == language and metric == 'gain'").set_index("language")
-show_table(own.join(margins[["low", "high", "words"]]))
+masked = with_masked_words(run, found)
+rival = masked.query("metric == 'gain'").set_index("language")["value"].rename("with masked words")
+show_table(own.join(margins[["low", "high", "words"]]).join(rival))
 
 # %% [markdown]
 # A multilingual encoder shares its space between languages, so one language's map can be applied to another's
-# vectors. The last row is the control: an English map whose variants were filled by lot, with no language model.
+# vectors. The last row is the control: an English map whose variants were filled by lot.
 
 # %%
 table = gains.query("metric == 'gain'").pivot_table("value", "model", "language", sort=False)
@@ -176,7 +190,8 @@ say(
 # ## What this does not show
 #
 # The PUD treebanks are translations of the same news and Wikipedia sentences, and here they come already cut into
-# words. Given raw Chinese, `distil` cuts it into characters, which no treebank can judge. A search's score depends
+# words. Given raw Chinese, `distil` cuts it into characters, which no treebank can judge. Its choices
+# were made on the trees of the Finnish and Chinese sentences that the maps are made from, never on the judged ones. A search's score depends
 # on the corpus, since a larger one holds closer matches: read it against the best possible. Notebook 12 measures
 # what `distil` and `search` cost. The PUD treebanks and EWT are the work of their annotators in Universal
 # Dependencies.
@@ -188,6 +203,7 @@ say(
 run.finish(
     gains.assign(part="languages"),
     *(each.assign(part="across") for each in across),
+    masked.assign(part="fillers"),
     encoders.assign(part="encoders"),
     scores.assign(part="search"),
     easier.assign(part="search, any length"),

@@ -80,7 +80,7 @@ settings:
   # Syntax as a tool: notebook 13.
   in_use:
     languages: [German, Spanish, Finnish, Chinese]
-    encoders: [FacebookAI/roberta-base, FacebookAI/xlm-roberta-base]
+    encoders: [FacebookAI/roberta-base, FacebookAI/xlm-roberta-base, sentence-transformers/all-MiniLM-L6-v2]
 
   # The role VAE: notebooks 10 and 11.
   editing:

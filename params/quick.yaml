@@ -57,7 +57,18 @@ settings:
     learning_rates: [0.005]
     input_dropouts: [0.3]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
-  in_use: {encoder: distilbert/distilbert-base-uncased, sentences: 100, queries: 100}
+  in_use: {encoder: distilbert/distilbert-base-uncased, filler: distilbert/distilbert-base-uncased, sentences: 100, queries: 100}
+
+  # Meaning: notebook 14.
+  meaning:
+    dictionaries: [synonyms]
+    count: 1000
+    held_out: 150
+    benchmark: null
+    sizes: [75, 150]
+    parse: false
+    encoding: {model: distilbert/distilbert-base-uncased, layers: [4]}
+    triplets: {size: 150}
 
   # The role VAE: notebooks 10 and 11.
   role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}

@@ -41,7 +41,19 @@ settings:
     learning_rates: [0.01]
     parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
     variations: {8 dimensions: {syntax: {triplets: {size: 8}}}}
-  in_use: {encoder: google/bert_uncased_L-2_H-128_A-2, sentences: 40, queries: 10}
+  in_use: {encoder: google/bert_uncased_L-2_H-128_A-2, filler: google/bert_uncased_L-2_H-128_A-2, sentences: 40, queries: 10}
+
+  # Meaning: notebook 14.
+  meaning:
+    dictionaries: [synonyms]
+    count: 100
+    held_out: 20
+    benchmark: null
+    sizes: [8, 16]
+    ceiling: google/bert_uncased_L-2_H-128_A-2
+    parse: false
+    encoding: {model: google/bert_uncased_L-2_H-128_A-2, layers: [1, 2]}
+    triplets: {size: 16, training: {epochs: 2, batch_size: 32}}
 
   # The role VAE: notebooks 10 and 11.
   role_vae: {slot_size: 4, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 16}

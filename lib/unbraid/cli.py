@@ -262,7 +262,7 @@ def distil(
         str | None, Option(help="A hub name or folder; else multilingual BERT.", metavar="NAME")
     ] = None,
     filler: Annotated[
-        str | None, Option(help="A masked language model, or random.", metavar="NAME")
+        str | None, Option(help="A masked language model; else the text's words.", metavar="NAME")
     ] = None,
     count: Annotated[int, Option(help="The most sentences to use.")] = 1000,
     seed: Annotated[int, Option(min=0, help="Seeds the new words.")] = 0,
@@ -283,7 +283,8 @@ def search(
     query: Annotated[str, Argument(help="A sentence. Mark a *word* to search by its part.")],
     file: Text,
     model: Annotated[
-        str, Option(help="A map from `distil`; else the shipped, English one.", metavar="FOLDER")
+        str,
+        Option(help="A map from `distil`, or meaning_map to search by meaning.", metavar="FOLDER"),
     ] = "syntax_map",
     k: Annotated[int, Option("-k", min=1, help="The number of hits.")] = 5,
     device: Device = "auto",
@@ -294,7 +295,9 @@ def search(
 
     asked, loaded = checked_queries(query, k), unbraid.load(model, device)
     if not isinstance(loaded, SyntaxMap):
-        raise InputError(f"{model} is a {loaded.kind}. Searching takes a syntax map.")
+        raise InputError(
+            f"{model} is a {loaded.kind}. Searching takes a syntax map, or meaning_map."
+        )
     sys.stdout.buffer.write(loaded.index(file).show(asked, k).encode() + b"\n")
 
 

@@ -3,4 +3,5 @@
 settings:
   in_use:
     encoder: google-bert/bert-base-multilingual-cased
+    filler: google-bert/bert-base-multilingual-cased
     languages: [German, Spanish, Finnish, Chinese]

@@ -1,5 +1,5 @@
 # Does `distil` serve byte-level and SentencePiece encoders, and one with no masked-word head?
-# Gives the table of other encoders. The downloads come to 2.4 GB.
+# Gives the table of other encoders. The downloads come to 1.7 GB.
 settings:
   in_use:
     encoders:

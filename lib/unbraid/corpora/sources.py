@@ -40,6 +40,12 @@ def _pud(language: str, code: str) -> Source:
     return Source(f"UD {language} PUD", (f"ud-pud/{name}*", f"ud-pud/{name}"), url)
 
 
+def _sts(part: str) -> Source:
+    name = f"stsb-en-{part}.csv"
+    url = f"https://raw.githubusercontent.com/PhilipMay/stsb-multi-mt/main/data/{name}"
+    return Source(f"The STS benchmark ({part})", (f"sts-benchmark/{name}",), url)
+
+
 def _wikipedia(title: str, *own: str) -> Source:
     shards = tuple(f"train-{number:05}-of-00041.parquet" for number in range(41))
     url = (
@@ -90,6 +96,7 @@ SOURCES = {
     "ewt_train": _ewt("train", "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b"),
     "ewt_dev": _ewt("dev", "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6"),
     "ewt_test": _ewt("test", "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd"),
+    **{f"sts_{part}": _sts(part) for part in ("dev", "test")},
     **{language: _pud(language, code) for language, code in PUD.items()},
 }
 

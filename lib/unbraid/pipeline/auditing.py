@@ -115,7 +115,7 @@ def _encoders(
             note = f" ({'; '.join(model.steps)})"
             return model, lambda: SentenceEncoder(name, device, trained=False, seed=seed), note
         encoder = load(name, device)
-        if not isinstance(encoder, LatentModel):
+        if not hasattr(encoder, "encode"):
             raise InputError(f"{name} does not encode definitions. Give a function that does.")
     if isinstance(vae := encoder, LatentModel):
         return vae.encode, lambda: vae.untrained(seed).encode, ", from the words alone"

@@ -13,10 +13,12 @@ from unbraid.runtime.device import choose_device, seeded
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.models import KINDS as KINDS  # whole, now that every family is imported
 from unbraid.runtime.models import read_config
+from unbraid.syntax.meaning_map import MeaningMap
 from unbraid.syntax.syntax_map import SyntaxMap
 
 _FAMILIES = {
-    each.family: each for each in (VAE, RoleVAE, ExtentVAE, SeededLSTM, FlanDefiner, SyntaxMap)
+    each.family: each
+    for each in (VAE, RoleVAE, ExtentVAE, SeededLSTM, FlanDefiner, SyntaxMap, MeaningMap)
 }
 SHIPPED = Path(__file__).parents[1] / "data" / "models"
 

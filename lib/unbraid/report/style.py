@@ -33,6 +33,8 @@ MODEL_COLOURS = _declared() | {
     "unbraid": BLUE,
     "unbraid (float32)": SKY,
     "distilled": RED,
+    "syntax": RED,
+    "meaning": GREEN,
     "random_start": "#000000",
     "lda": ORANGE,
     "pca": GREEN,

@@ -46,6 +46,7 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
         "survey.reference": settings.survey.reference and "01" in numbers,
         "modelling.hypernyms": settings.modelling.hypernyms and "06" in numbers,
         "syntax.reparse": settings.syntax.reparse and numbers & {"07", "12"},
+        "meaning.parse": settings.meaning.parse and "14" in numbers,
         "performance.label_rows": settings.performance.label_rows and "12" in numbers,
     }
     for name, needed in parsing.items():

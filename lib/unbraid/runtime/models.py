@@ -24,6 +24,7 @@ _ALWAYS_SAVED = {
         latent_size posterior pretrained role_size softmax summary
         train_embeddings""",
     "flan_definer": """dropout hints pretrained roles train_encoder""",
+    "meaning_map": """layers model""",
     "role_vae": """blended coverage dropout embedding_size hidden_size kl_weight
         learned_size places pretrained restyled slot_size tagger_layers
         tagger_size""",

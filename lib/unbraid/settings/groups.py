@@ -9,6 +9,7 @@ from unbraid.definitions.settings import RoleVAESettings, VAESettings
 from unbraid.runtime.cluster import Cluster
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
+from unbraid.settings.meaning import Meaning
 from unbraid.settings.modelling import Modelling
 from unbraid.settings.syntax import InUse, Parsing, Syntax
 from unbraid.settings.vaes import (
@@ -86,13 +87,14 @@ class Settings(Config):
     syntax: Syntax = Syntax()
     parsing: Parsing = Parsing()
     in_use: InUse = InUse()
+    meaning: Meaning = Meaning()
     induction: Induction = Induction()
     performance: Performance = Performance()
 
 
 # The notebooks that a setting bears on. The longest matching path counts.
 _READERS = {
-    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 13 15 16",
+    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 13 14 15 16",
     "data": "01 02 03 04 05 06 10 11 12 15 16",
     "survey": "01",
     "survey.reference": "01 11",
@@ -113,17 +115,18 @@ _READERS = {
     "modelling.flan": "06 12",
     "modelling.corpora": "06 12",
     "sweep": "05",
-    "syntax": "08 09 11 12 13",
-    "syntax.seeds": "07 08 09 11 12 13",
-    "syntax.generation": "07 08 09 11 12 13",
+    "syntax": "08 09 11 12 13 14",
+    "syntax.seeds": "07 08 09 11 12 13 14",
+    "syntax.generation": "07 08 09 11 12 13 14",
     "syntax.reparse": "07 12",
-    "syntax.treebank": "08 09 13",
+    "syntax.treebank": "08 09 13 14",
     "syntax.projected": "08",
     "syntax.fewer_seeds": "08",
     "parsing": "09",
     "in_use": "13",
     "in_use.encoder": "12 13",
     "in_use.sentences": "12 13",
+    "meaning": "14",
     "induction": "11",
     "steering": "15",
     "performance": "12",

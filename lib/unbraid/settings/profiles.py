@@ -14,6 +14,7 @@ from unbraid.runtime.config import Values, leaves, merge, setting_types
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.keys import fingerprint
 from unbraid.settings.groups import Settings, readers
+from unbraid.settings.meaning import DICTIONARIES, STS
 from unbraid.settings.modelling import TEXTS, VECTORS
 from unbraid.settings.project import PARAMS, notebook_names, outputs_folder, profile_names
 
@@ -158,9 +159,11 @@ def _check_paths(settings: Settings) -> None:
         "modelling.pretraining.source": (settings.modelling.pretraining.source, [*TEXTS]),
         "modelling.vectors": (settings.modelling.vectors, [*VECTORS]),
         "modelling.other_vectors": (settings.modelling.other_vectors, [*VECTORS]),
+        "meaning.benchmark": (settings.meaning.benchmark, [STS]),
     }
-    languages = [("in_use.languages", (each, [*PUD])) for each in settings.in_use.languages]
-    for name, (value, names) in [*paths.items(), *languages]:
+    lists = [("in_use.languages", (each, [*PUD])) for each in settings.in_use.languages]
+    lists += [("meaning.dictionaries", (d, [*DICTIONARIES])) for d in settings.meaning.dictionaries]
+    for name, (value, names) in [*paths.items(), *lists]:
         if value and value not in names and not Path(value).expanduser().exists():
             advice = f" {suggest(value, names)}" if names else ""
             raise InputError(f"Setting '{name}': there is no file or folder {value}.{advice}")

@@ -87,6 +87,9 @@ class Parsing(Config):
 
 class InUse(Config):
     encoder: str = setting(MULTILINGUAL, "The encoder for every language.", min_length=1)
+    filler: str = setting(
+        MULTILINGUAL, "A masked language model, tried in place of borrowed words.", min_length=1
+    )
     languages: tuple[str, ...] = setting(
         (), "Besides English: German, Spanish, Finnish, Chinese (UD PUD), or CoNLL-U files."
     )

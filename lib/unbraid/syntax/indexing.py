@@ -14,7 +14,7 @@ from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import atomic, remembered_checksum
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import Store, fingerprint
-from unbraid.syntax.search import Index, Transform, unit
+from unbraid.syntax.search import Index, PooledIndex, Transform, unit
 from unbraid.syntax.vectors import write_vectors
 from unbraid.syntax.words import Sentences, checked_sentences
 
@@ -32,12 +32,13 @@ def written(corpus: Corpus) -> Iterator[tuple[str, list[str]]]:
     return ((text if isinstance(text, str) else " ".join(words), words) for text, words in pairs)
 
 
-def _table(corpus: Corpus) -> pd.DataFrame:
+def _table(corpus: Corpus, pooled: bool) -> pd.DataFrame:
+    """`length` is a sentence's number of vectors."""
     table = pd.DataFrame(written(corpus), columns=["text", "words"])
     if not any(table["words"]):
         name = corpus if isinstance(corpus, str | PathLike) else "The corpus"
         raise InputError(f"{name} holds no sentences.")
-    return table.assign(length=table["words"].map(len))
+    return table.assign(length=table["words"].map(len).clip(upper=1 if pooled else None))
 
 
 def _shards(table: pd.DataFrame) -> Iterator[list[list[str]]]:
@@ -45,8 +46,9 @@ def _shards(table: pd.DataFrame) -> Iterator[list[list[str]]]:
     table = table[table["length"] > 0].sort_values("length", kind="stable")
     with progress("indexing", int(table["length"].sum())) as advance:
         for start in range(0, len(table), _SHARD):
-            yield (shard := table["words"].iloc[start : start + _SHARD].tolist())
-            advance(sum(map(len, shard)))
+            shard = table.iloc[start : start + _SHARD]
+            yield shard["words"].tolist()
+            advance(int(shard["length"].sum()))
 
 
 def _encoded(shard: list[list[str]], transform: Transform) -> np.ndarray:
@@ -59,16 +61,20 @@ def corpus_key(corpus: Corpus) -> str:
     return fingerprint([each if isinstance(each, str) else [*map(str, each)] for each in corpus])
 
 
-def index_in_memory(corpus: Corpus, transform: Transform) -> Index:
-    table = _table(corpus)
-    return Index(table, np.concatenate([_encoded(s, transform) for s in _shards(table)]), transform)
+def index_in_memory(corpus: Corpus, transform: Transform, pooled: bool = False) -> Index:
+    """If `pooled`, `transform` gives each sentence one vector."""
+    table = _table(corpus, pooled)
+    vectors = np.concatenate([_encoded(shard, transform) for shard in _shards(table)])
+    return (PooledIndex if pooled else Index)(table, vectors, transform)
 
 
-def stored_index(corpus: Corpus, transform: Transform, model_key: object) -> Index:
+def stored_index(
+    corpus: Corpus, transform: Transform, model_key: object, pooled: bool = False
+) -> Index:
     """The index from the store. Building it resumes where it was interrupted."""
 
     def build(folder: Path) -> None:
-        table = _table(corpus)
+        table = _table(corpus, pooled)
         for number, shard in enumerate(_shards(table)):
             if not (path := folder / f"{number:06}.npy").exists():
                 write_vectors(path, [_encoded(shard, transform)])
@@ -79,4 +85,4 @@ def stored_index(corpus: Corpus, transform: Transform, model_key: object) -> Ind
     folder = Store().folder("index", INDEX_VERSION, inputs, build)
     table = pd.read_parquet(folder / "sentences.parquet", dtype_backend="pyarrow")
     vectors = np.concatenate([np.load(path) for path in sorted(folder.glob("[0-9]*.npy"))])
-    return Index(table, vectors, transform)
+    return (PooledIndex if pooled else Index)(table, vectors, transform)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from unicodedata import category, east_asian_width
 
 import numpy as np
@@ -110,6 +110,10 @@ def _side_by_side(above: list[str], below: list[str], pairs: dict[int, int]) -> 
     return [" ".join(line).rstrip() for line in zip(*padded, strict=True)]
 
 
+def _heading(row: dict) -> str:
+    return f"{row['rank']}. index {row['index']}, score {row['score']:.2f}"
+
+
 class Index:
     """A corpus, ready to search. `vectors` has a unit vector a word, shortest sentences first."""
 
@@ -153,12 +157,14 @@ class Index:
         encoded = self.transform([query.words for query in asked])
         for number, (query, vectors) in enumerate(zip(asked, encoded, strict=True)):
             vectors = unit(vectors[query.searched])
-            found = zip(*self.best(vectors, k, whole=not query.marked), strict=True)
-            for rank, (at, score) in enumerate(found, start=1):
-                pairs = _pairs(self._gains(vectors, np.array([at]))[..., 0])
-                row = {"query": number, "rank": rank, "index": at, "score": float(score)}
-                row["text"] = self.sentences["text"].iloc[at]
+            for row in self._rows(number, vectors, k, whole=not query.marked):
+                pairs = _pairs(self._gains(vectors, np.array([row["index"]]))[..., 0])
                 yield query, row, {query.searched[i]: j for i, j in pairs.items()}
+
+    def _rows(self, number: int, asked: np.ndarray, k: int, whole: bool) -> Iterator[dict]:
+        for rank, (at, score) in enumerate(zip(*self.best(asked, k, whole), strict=True), start=1):
+            row = {"query": number, "rank": rank, "index": at, "score": float(score)}
+            yield row | {"text": self.sentences["text"].iloc[at]}
 
     def _words(self, at: int) -> list[str]:
         return list(self.sentences["words"].iloc[at])
@@ -181,6 +187,20 @@ class Index:
             above, below = list(query.words), self._words(row["index"])
             for i, j in pairs.items() if query.marked else ():
                 above[i], below[j] = f"*{above[i]}*", f"*{below[j]}*"
-            heading = f"{row['rank']}. index {row['index']}, score {row['score']:.2f}"
-            blocks.append("\n   ".join(chain([heading], _side_by_side(above, below, pairs))))
+            blocks.append("\n   ".join([_heading(row), *_side_by_side(above, below, pairs)]))
         return "\n\n".join(blocks)
+
+
+class PooledIndex(Index):
+    """A sentence is one vector, so its score is a cosine, and there are no words to pair."""
+
+    def _hits(self, queries: Queries, k: int) -> Iterator[tuple[Query, dict, dict[int, int]]]:
+        asked = [Query(query.words, []) for query in checked_queries(queries, k)]
+        for number, vector in enumerate(self.transform([query.words for query in asked])):
+            for row in self._rows(number, unit(vector), k, whole=True):
+                yield asked[number], row, {}
+
+    def show(self, queries: Queries, k: int = 5) -> str:
+        """The hits as text, a line each."""
+        rows = (row for _, row, _ in self._hits(queries, k))
+        return "\n".join(f"{_heading(r)}: {' '.join(visible(r['text']).split())}" for r in rows)

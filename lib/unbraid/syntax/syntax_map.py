@@ -20,7 +20,7 @@ from unbraid.syntax.words import Sentences, checked_sentences
 
 if TYPE_CHECKING:
     from unbraid.syntax.indexing import Corpus
-    from unbraid.syntax.search import Index
+    from unbraid.syntax.search import Index, Transform
 
 OF_A_FUNCTION = Encoding(model="<function>", layers=(0,))
 FAMILY = "syntax_map"
@@ -33,6 +33,7 @@ class SyntaxMap(Model):
     family = kind = FAMILY
     version = 1
     matrix: Tensor
+    pooled = False  # whether `search` compares one vector a sentence
 
     def __init__(self, encoding: Encoding, matrix: np.ndarray) -> None:
         super().__init__()
@@ -70,6 +71,9 @@ class SyntaxMap(Model):
             for vectors in self.embed(sentences[start : start + _SENTENCES_AT_ONCE])
         ]
 
+    def _indexed(self) -> "Transform":
+        return self.transform
+
     def index(self, corpus: "Corpus") -> "Index":
         """A corpus, encoded once. A file's index is kept in the store, and the last in memory."""
         from unbraid.syntax import indexing  # the file readers, which encoding alone does not need
@@ -79,13 +83,13 @@ class SyntaxMap(Model):
         encoder = (
             [self.encoding, model_identity(self.encoding.model)] if is_named else self.function
         )
-        own = [sha256(self.matrix.cpu().numpy().tobytes()).hexdigest(), encoder]
+        own = [sha256(self.matrix.cpu().numpy().tobytes()).hexdigest(), encoder, self.pooled]
         key = [own, indexing.corpus_key(corpus)]
         if self._last is None or self._last[0] != key:
             if is_named and isinstance(corpus, str | PathLike):
-                self._last = key, indexing.stored_index(corpus, self.transform, own)
+                self._last = key, indexing.stored_index(corpus, self._indexed(), own, self.pooled)
             else:
-                self._last = key, indexing.index_in_memory(corpus, self.transform)
+                self._last = key, indexing.index_in_memory(corpus, self._indexed(), self.pooled)
         return self._last[1]
 
     def search(self, queries: Sentences, corpus: "Corpus", k: int = 5) -> pd.DataFrame:

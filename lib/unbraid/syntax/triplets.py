@@ -75,7 +75,7 @@ class Distillation:
         columns = [group]
         for count in (np.full(len(group), groups.siblings), groups.lengths[group]):
             one = rng.integers(count)
-            columns += [one, (one + rng.integers(1, count)) % count]
+            columns += [one, (one + rng.integers(1, count.clip(2))) % count]
         return np.array_split(np.stack(columns, axis=1), max(1, round(len(group) / size)))
 
     def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:

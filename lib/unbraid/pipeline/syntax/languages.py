@@ -99,10 +99,17 @@ def own_map(run: Run, language: Language, encoder: str, filler: str | None = Non
 
 
 def maps_by_language(run: Run, found: Sequence[Language]) -> dict[str, SyntaxMap]:
-    """A map from each language, and the control: an English one made with no language model."""
+    """A map from each language, and the control: an English one whose words were drawn by lot."""
     encoder = run.settings.in_use.encoder
     maps = {language.name: own_map(run, language, encoder) for language in found}
     return maps | {"random fillers": own_map(run, found[0], encoder, RANDOM)}
+
+
+def with_masked_words(run: Run, found: Sequence[Language]) -> pd.DataFrame:
+    """Each language judged on its own map, had `in_use.filler` written the variants."""
+    encoder, filler = run.settings.in_use.encoder, run.settings.in_use.filler
+    maps = ({"masked words": own_map(run, language, encoder, filler)} for language in found)
+    return pd.concat(judge(run, *pair) for pair in zip(maps, found, strict=True))
 
 
 def judge(

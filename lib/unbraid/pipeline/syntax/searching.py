@@ -13,7 +13,7 @@ from unbraid.pipeline.syntax.distillation import Map
 from unbraid.pipeline.syntax.treebanks import reported_trees, stored_vectors
 from unbraid.runtime.errors import InputError
 from unbraid.syntax.indexing import index_in_memory
-from unbraid.syntax.search import unit
+from unbraid.syntax.search import Index, unit
 
 SHORTEST, LONGEST = 10, 25  # words
 
@@ -37,10 +37,15 @@ def best_other(scores: np.ndarray) -> np.ndarray:
     return np.where(np.eye(*scores.shape), -np.inf, scores).argmax(1)
 
 
+def lookup_index(sentences: Sequence[list[str]], vectors: list[np.ndarray]) -> Index:
+    """The index that `search` would build, from vectors that are already known."""
+    known = dict(zip(map(tuple, sentences), vectors, strict=True))
+    return index_in_memory(sentences, lambda some: [known[tuple(words)] for words in some])
+
+
 def aligned(sentences: Sequence[list[str]], vectors: list[np.ndarray], count: int) -> np.ndarray:
     """What `search` finds for each of the first `count` sentences, besides that one."""
-    known = dict(zip(map(tuple, sentences), vectors, strict=True))
-    index = index_in_memory(sentences, lambda some: [known[tuple(words)] for words in some])
+    index = lookup_index(sentences, vectors)
     hits = (index.best(unit(each), 2)[0] for each in vectors[:count])
     return np.array([two[two != query][0] for query, two in enumerate(hits)])
 

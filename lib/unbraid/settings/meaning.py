@@ -1,0 +1,31 @@
+"""The settings of notebook 14."""
+
+from unbraid.runtime.config import Config, setting
+from unbraid.settings.syntax import Count, SeedCount
+from unbraid.syntax.settings import Encoding, Triplets
+
+SYNONYMS, STS = "synonyms", "sts"
+DICTIONARIES = ("wiktionary", "wikipedia", SYNONYMS)
+
+
+class Meaning(Config):
+    dictionaries: tuple[str, ...] = setting(
+        ("wiktionary",),
+        "Paired with WordNet: wiktionary, wikipedia, synonyms (WordNet's own) or a glossary.",
+        min_length=1,
+    )
+    count: int | None = setting(None, "Pairs to fit on; null: all.", ge=20)
+    held_out: int = setting(1000, "Words kept out for dev, and as many for test.", ge=10)
+    benchmark: str | None = setting(
+        STS, "sts, a folder with *dev.csv and *test.csv like it, or null.", min_length=1
+    )
+    sizes: tuple[Count, ...] = setting(
+        (75, 150, 300, 600), "Dimensions tried on dev for each closed-form map.", min_length=1
+    )
+    ceiling: str | None = setting(
+        "sentence-transformers/all-MiniLM-L6-v2", "A supervised sentence encoder.", min_length=1
+    )
+    seeds: SeedCount = setting(1000, "Parallel groups that give the structure to be erased.")
+    parse: bool = setting(True, "A definition's structure is its tree (spaCy), or else its roles.")
+    encoding: Encoding = Encoding(layers=(1, 12))
+    triplets: Triplets = Triplets(size=300, unit="words", start="lda")
