@@ -19,8 +19,8 @@
 # structure: they label each word of a dictionary definition with its semantic role, and train variational
 # autoencoders whose codes should then keep the roles apart. Ravfogel et al. (2020) **find** it: they rewrite
 # sentences so that the words change and the syntax stays, and learn the one matrix that makes such sentences look
-# alike. We add floors and controls to both, build a VAE in which one role can be edited alone, and try the second
-# method as a source of the first one's labels.
+# alike. We add floors and controls to both, build a VAE in which one role can be edited alone, try the second
+# method as a source of the first one's labels, and turn it round to keep meaning in place of structure.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -138,6 +138,7 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 #
 # Roles and data:
 #
+# - Cer, D. et al. (2017). SemEval-2017 task 1: semantic textual similarity. *SemEval*.
 # - Miller, G. A. (1995). WordNet: a lexical database for English. *Communications of the ACM*.
 # - Silva, V., Handschuh, S. and Freitas, A. (2016). Categorization of semantic roles for dictionary definitions.
 #   *CogALex*.
@@ -155,10 +156,12 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 #
 # Measures:
 #
+# - Belrose, N. et al. (2023). LEACE: perfect linear concept erasure in closed form. *NeurIPS*.
 # - Burda, Y., Grosse, R. and Salakhutdinov, R. (2016). Importance weighted autoencoders. *ICLR*.
 # - Chen, R. T. Q. et al. (2018). Isolating sources of disentanglement in variational autoencoders. *NeurIPS*.
 # - Eastwood, C. and Williams, C. K. I. (2018). A framework for the quantitative evaluation of disentangled
 #   representations. *ICLR*.
+# - Hewitt, J. and Liang, P. (2019). Designing and interpreting probes with control tasks. *EMNLP*.
 # - Higgins, I. et al. (2017). β-VAE: learning basic visual concepts with a constrained variational framework. *ICLR*.
 # - Kim, H. and Mnih, A. (2018). Disentangling by factorising. *ICML*.
 # - Post, M. (2018). A call for clarity in reporting BLEU scores. *WMT*.

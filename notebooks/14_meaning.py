@@ -36,6 +36,7 @@ from unbraid.pipeline.syntax.parallel import seed_set
 from unbraid.pipeline.syntax.treebanks import describe_treebank
 from unbraid.report import meaning, plots
 from unbraid.report.display import listed, quoted, say, show_source, show_table, show_text
+from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.projections import Moments
 
 run = Run("14_meaning", profile, settings, out)
@@ -86,11 +87,13 @@ show_table(abilities.nearest(spaces, pairs.test, query))
 # ## Groups that keep the meaning
 #
 # A word with one sense in WordNet and one in another dictionary is defined twice in the same sense. The pair is a
-# group of two siblings, with a single position: the mean of the definition's word vectors. Nothing else changes.
-# LDA finds the directions in which groups differ most for how much their siblings do, and the triplet loss of
-# notebook 8, on single vectors, refines them.
+# group of two siblings, with a single position: the mean of the definition's word vectors, in which rare words count
+# for more. A piece's rarity is minus the log of its share in the definitions. Nothing else changes. LDA finds the
+# directions in which groups differ most for how much their siblings do, and the triplet loss of notebook 8, on
+# single vectors, refines them.
 
 # %%
+show_source(pool)
 show_table(pairs.train[["term", "text", "other"]].head(3), index=False)
 used = run.settings.meaning
 say(
@@ -109,10 +112,11 @@ say(
 show_source(Moments.erasing)
 
 # %% [markdown]
-# Much of what ails a raw BERT vector is a few directions that dominate every cosine, and nearly any linear map
-# tames those. So the control for every claim here is **whitening**, fitted on the same definitions without knowing
-# which belong together. **PCA** only drops dimensions, **TF-IDF** uses no encoder, and a sentence encoder that was
-# **supervised** on a billion pairs is the ceiling. Each method makes its choices on dev:
+# A `raw` vector is the plain mean, and much of what ails it is cured without any pairs. So there are two controls for
+# every claim here. **`weighted`** only weighs the words by rarity, and **`whitened`** also evens out the directions that
+# dominate every cosine. `pca` only drops dimensions. All maps read weighted vectors but `lda, plain mean`, which shows what
+# the pairs do by themselves. `tf-idf` uses no encoder, and a `supervised` sentence encoder is the ceiling. Each method
+# makes its choices on dev:
 
 # %%
 encoders, tried = similarity.tuned(run, meaning_maps.candidates(), pairs)
@@ -152,6 +156,7 @@ else:
     say(
         f"On the benchmark's {len(test):,} test pairs it gains **{ours['value']:+.1f}** over the raw "
         f"encoder (95% interval {ours['low']:+.1f} to {ours['high']:+.1f}). That is "
+        f"{score['triplets'] - score['weighted']:+.1f} against weighting alone, "
         f"{score['triplets'] - score['whitened']:+.1f} against whitening, and "
         f"{score['triplets'] - score['tf-idf']:+.1f} against TF-IDF. The better way of erasing "
         f"structure is {erased - score['whitened']:+.1f} against whitening."

@@ -71,6 +71,7 @@ PROMISED = {
     "factors": "len(factors.columns) == 7 and set(table['split']) == {'train', 'valid', 'test'}",
     "files": "len(table) == 8 and codes.shape == factors.shape == (200, 2)",
     "library": "trained.model.kind == 'free_bits' and value > 5 * floor",
+    "meaning": "len(codes) == 2 and list(hits['rank']) == [1, 2, 3]",
     "metrics": "table.loc['mig', 'low'] > 0.5 > table.loc['mig', 'floor'] and 'length' in audited",
     "roles": "noun.roles[1::3] == ['SUPERTYPE', 'EVENT-TIME'] and verb.roles[1] == 'SUPERTYPE'",
     "syntax": "vectors.shape == (5, 75) and len(groups[0]) == 5 and len(hits) == 6",

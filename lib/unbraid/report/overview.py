@@ -18,6 +18,8 @@ _STAGES = {
     "sentences": (0, 0, "plain\nsentences", GREY),
     "parallel": (1, 0, "7\nparallel sentences", RED),
     "map": (2, 0, "8\nthe distilled map", RED),
+    "meaning": (2, -1, "14\nthe meaning map", PINK),
+    "dictionaries": (0, -1, "two dictionaries'\ndefinitions", GREY),
     "parser": (3, 0, "9, 13\nfew-shot parsing,\nlanguages, search", RED),
 }
 _ARROWS = [
@@ -25,12 +27,13 @@ _ARROWS = [
     *[("sentences", "parallel"), ("parallel", "map"), ("map", "parser")],
     *[("roles", "editing"), ("editing", "scores"), ("map", "induced"), ("induced", "editing")],
     *[("definitions", "induced"), ("editing", "steering")],
+    *[("dictionaries", "meaning"), ("map", "meaning")],
 ]
 
 
 @styled
 def pipeline() -> Figure:
-    figure, (ax,) = panels(size=(9, 4.4))
+    figure, (ax,) = panels(size=(9, 5.4))
     boxes = {}
     for name, (x, y, text, ink) in _STAGES.items():
         box = FancyBboxPatch((x - 0.31, y - 0.27), 0.62, 0.54, "round,pad=0.03", ec=ink, lw=1.5)
@@ -41,6 +44,6 @@ def pipeline() -> Figure:
         arrow = {"arrowstyle": "-|>", "color": "black"}
         arrow |= {"patchA": boxes[start], "patchB": boxes[end]}  # type: ignore[dict-item]
         ax.annotate("", _STAGES[end][:2], _STAGES[start][:2], arrowprops=arrow)
-    ax.set(xlim=(-0.4, 3.4), ylim=(-0.4, 3.4))
+    ax.set(xlim=(-0.4, 3.4), ylim=(-1.4, 3.4))
     ax.set_axis_off()
     return figure

@@ -27,5 +27,5 @@ class Meaning(Config):
     )
     seeds: SeedCount = setting(1000, "Parallel groups that give the structure to be erased.")
     parse: bool = setting(True, "A definition's structure is its tree (spaCy), or else its roles.")
-    encoding: Encoding = Encoding(layers=(1, 12))
+    encoding: Encoding = Encoding(layers=(0, 1, 12))
     triplets: Triplets = Triplets(size=300, unit="words", start="lda")

@@ -83,7 +83,8 @@ class SyntaxMap(Model):
         encoder = (
             [self.encoding, model_identity(self.encoding.model)] if is_named else self.function
         )
-        own = [sha256(self.matrix.cpu().numpy().tobytes()).hexdigest(), encoder, self.pooled]
+        weights = b"".join(each.cpu().numpy().tobytes() for each in self.buffers())
+        own = [sha256(weights).hexdigest(), encoder]
         key = [own, indexing.corpus_key(corpus)]
         if self._last is None or self._last[0] != key:
             if is_named and isinstance(corpus, str | PathLike):

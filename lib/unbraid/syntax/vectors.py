@@ -24,11 +24,6 @@ def write_vectors(path: Path, sentences: Sequence[np.ndarray]) -> None:
         np.save(file, np.concatenate(sentences, dtype=np.float16))
 
 
-def mean_vector(words: np.ndarray) -> np.ndarray:
-    """A sentence as if it were one word, (1, size). An empty one is zero."""
-    return words.sum(0, keepdims=True) / max(1, len(words))
-
-
 class Vectors:
     """The rows of some shards, as one (words, size) table that is read in float32.
 

@@ -13,7 +13,7 @@ from unbraid.settings.project import notebook_names
 COLUMNS = ["source", "claim", "notebook", "published", "this run", "verdict", "value"]
 NOT_RUN = "not run"
 GAP_AIM, DONOR_AIM, REST_AIM = 0.5, 0.7, 0.8
-LAS_AIM, LABEL_AIM, SEARCH_AIM = 6, 0.1, 0.46
+LAS_AIM, LABEL_AIM, SEARCH_AIM, SPEARMAN_AIM = 6, 0.1, 0.46, 8
 STEERING_AIMS = {"mig": 0.3, "disentanglement": 0.5, "obeyed": 0.8, "others_stay": 0.8}
 STEERING_AIMS["all_others_stay"] = 0.8
 _APPEARS = {"yes": "replicated", "no": "not replicated", "unclear": "inconclusive"}
@@ -127,6 +127,16 @@ def _in_use(results: pd.DataFrame) -> Iterator[Finding]:
     yield "", text, _aim(ours >= SEARCH_AIM), ours
 
 
+def _meaning(results: pd.DataFrame) -> Iterator[Finding]:
+    rows = results.query("part == 'benchmark' and metric == 'spearman'").set_index("model")["value"]
+    if rows.empty:
+        yield "", "no benchmark was run", "inconclusive", float("nan")
+    else:
+        raw, ours, weighted = rows[["raw", "triplets", "weighted"]]
+        text = f"Spearman {raw:.1f} → {ours:.1f}; weighting words alone {weighted:.1f}"
+        yield "", text, _aim(ours - raw >= SPEARMAN_AIM), ours - raw
+
+
 def _editing(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results[results["ablation"].isna()].query("edit == 'swap' and model == 'role_vae'")
     rows = rows[rows["corpus"] == rows["corpus"].iloc[0]]
@@ -206,6 +216,7 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
             (_OURS, "Search finds sentences that are built alike, scoring 0.46"),
         ],
     ),
+    "14": (_meaning, [(_OURS, "A map from two dictionaries gains 8 points on the STS benchmark")]),
     "15": (
         _steering,
         [

@@ -19,7 +19,7 @@ _NUMBERS = ["value", "low", "high", "floor"]
 _DESCRIPTIONS = (
     *("example", "seconds", "pairs", "words", "cell", "name", "bound", "work", "corpora"),
     *("published", "this run", "verdict", "learning_rate", "input_dropout", "standardise"),
-    *("reads", "precision", "queries"),
+    *("reads", "precision", "queries", "chosen"),
 )
 _SETTINGS = (
     *(

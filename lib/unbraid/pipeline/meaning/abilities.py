@@ -12,19 +12,24 @@ from unbraid.pipeline.syntax.distillation import RAW, Map, Maps
 from unbraid.pipeline.syntax.searching import aligned, best_other, likeness, lookup_index
 from unbraid.pipeline.syntax.treebanks import stored_vectors
 from unbraid.syntax import parses
+from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.search import unit
+from unbraid.syntax.words import WordPieces
 
 
 class Space(NamedTuple):
     run: Run  # says which encoder and layers
     f: Map
+    rarity: np.ndarray | None = None  # by which words are weighted in an average
 
     def words(self, sentences: list[list[str]]) -> list[np.ndarray]:
         ends = np.cumsum([*map(len, sentences)])
         return np.split(stored_vectors(self.run, sentences).read(self.f.matrix), ends[:-1])
 
     def sentences(self, sentences: list[list[str]]) -> np.ndarray:
-        return unit(np.stack([each.mean(0) for each in self.words(sentences)]))
+        split = WordPieces(self.run.settings.syntax.encoding.model).split(sentences)
+        pairs = zip(self.words(sentences), split, strict=True)
+        return unit(np.stack([pool(words, pieces, self.rarity) for words, pieces in pairs]))
 
 
 def spaces(syntax: Maps, meaning: MeaningMaps) -> dict[str, Space]:
@@ -33,7 +38,7 @@ def spaces(syntax: Maps, meaning: MeaningMaps) -> dict[str, Space]:
         "raw, syntax's layers": Space(syntax.run, RAW),
         "syntax": Space(syntax.run, syntax.distilled()),
         "raw, meaning's layers": Space(meaning.run, RAW),
-        "meaning": Space(meaning.run, meaning.distilled()),
+        "meaning": Space(meaning.run, meaning.distilled(), meaning.rarity),
     }
 
 

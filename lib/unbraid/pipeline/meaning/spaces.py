@@ -1,7 +1,7 @@
 """Stage: the meaning map, and the other ways to turn a sentence into a vector."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
@@ -12,15 +12,17 @@ from sklearn.pipeline import make_pipeline
 from unbraid.corpora.segments import any_words
 from unbraid.pipeline.meaning.pairs import Pairs
 from unbraid.pipeline.run import Run
-from unbraid.pipeline.syntax.distillation import RAW, Fits, Map, Maps
+from unbraid.pipeline.syntax.distillation import RAW, Fits, Map, Maps, identity
 from unbraid.pipeline.syntax.parallel import seed_set
 from unbraid.pipeline.syntax.treebanks import stored_vectors
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.sentence_encoder import SentenceEncoder
 from unbraid.syntax.encoder import vector_size
-from unbraid.syntax.meaning_map import MeaningMap
-from unbraid.syntax.vectors import Groups
+from unbraid.syntax.meaning_map import MeaningMap, piece_rarity, pool
+from unbraid.syntax.vectors import Groups, Vectors, write_vectors
+from unbraid.syntax.words import WordPieces
 
+POOLED_VERSION = 1
 Encode = Callable[[Sequence[str]], np.ndarray]  # (texts, size); or a sparse matrix
 
 
@@ -29,12 +31,8 @@ def meaning_layers(run: Run) -> Run:
     return run.but({"syntax.encoding": run.settings.meaning.encoding.model_dump()})
 
 
-def sentence_vectors(run: Run, f: Map, texts: Sequence[str]) -> np.ndarray:
-    return stored_vectors(run, [*map(any_words, texts)], pooled=True).read(f.matrix)
-
-
 class MeaningMaps(Fits):
-    """A group is two definitions, and has one position: the mean of a definition's vectors."""
+    """A group is two definitions, and has one position: a definition's pooled vector."""
 
     def __init__(self, run: Run, pairs: Pairs) -> None:
         run, settings = meaning_layers(run), run.settings.meaning
@@ -42,22 +40,48 @@ class MeaningMaps(Fits):
             raise InputError(f"A size under 'meaning' is more than the encoder's {width}.")
         if settings.triplets.unit != "words":
             raise InputError("'meaning.triplets.unit' must be words: a sentence is one vector.")
+        self.run, self.pieces = run, WordPieces(settings.encoding.model)
         self.texts = list(chain.from_iterable(pairs.train[["text", "other"]].to_numpy()))
-        vectors = stored_vectors(run, [*map(any_words, self.texts)], pooled=True)
-        groups = Groups.of(vectors, [[term] for term in pairs.train["term"]], siblings=2)
-        super().__init__(run, groups, settings.triplets)
+        self.rarity = piece_rarity(self.pieces, [*map(any_words, self.texts)])
+        self._terms = [[term] for term in pairs.train["term"]]
+        super().__init__(run, self._groups(self.rarity), settings.triplets)
 
-    def encoder(self, f: Map) -> Encode:
-        return partial(sentence_vectors, self.run, f)
+    def _groups(self, rarity: np.ndarray | None) -> Groups:
+        return Groups.of(self._pooled(self.texts, rarity), self._terms, siblings=2)
+
+    def _pooled(self, texts: Sequence[str], rarity: np.ndarray | None) -> Vectors:
+        sentences = [*map(any_words, texts)]
+        stored = stored_vectors(self.run, sentences)
+
+        def build(folder: Path) -> None:
+            starts, rows = np.cumsum([0, *map(len, sentences)]), []
+            for start, pieces in zip(starts, self.pieces.split(sentences), strict=False):
+                rows.append(pool(stored.take(start + np.arange(len(pieces))), pieces, rarity))
+            write_vectors(folder / "vectors.npy", [np.stack(rows)])
+
+        weights = None if rarity is None else sha256(rarity.tobytes()).hexdigest()
+        inputs = {"vectors": identity(stored), "rarity": weights}
+        folder = self.run.store.folder("pooled", POOLED_VERSION, inputs, build)
+        return Vectors([folder / "vectors.npy"])
+
+    def encoder(self, f: Map, weighted: bool = True) -> Encode:
+        return lambda texts: self._pooled(texts, self.rarity if weighted else None).read(f.matrix)
 
     def candidates(self) -> dict[str, dict[str, Encode]]:
-        """Each method's encoders, by what dev is to choose between. All read the same vectors."""
+        """Each method's encoders, by what dev is to choose between. All read the same layers."""
         run, settings = self.run, self.run.settings.meaning
-        layers, width = len(settings.encoding.layers), len(self.moments.mean)
-        averaged = Map("averaged", np.tile(np.eye(width // layers, dtype=np.float32), (layers, 1)))
-        found = {"raw": {"layers joined": RAW, "layers averaged": averaged}}
-        for name in ("pca", "whitened", "lda"):
-            found[name] = {f"{n} dimensions": self.closed_form(name, n) for n in settings.sizes}
+        layers, width = settings.encoding.layers, len(self.moments.mean)
+        one = np.eye(width // len(layers), dtype=np.float32)
+        bare = {"layers joined": RAW, "layers averaged": Map("", np.tile(one, (len(layers), 1)))}
+        unweighted = Fits(run, self._groups(None), settings.triplets)
+
+        def sized(fits: Fits, name: str) -> dict[str, Map]:
+            return {f"{size} dimensions": fits.closed_form(name, size) for size in settings.sizes}
+
+        plain = {"raw": bare, "lda, plain mean": sized(unweighted, "lda")}
+        found = {"weighted": bare} | {
+            name: sized(self, name) for name in ("pca", "whitened", "lda")
+        }
         found["triplets"] = {"from LDA": self.distilled(), "random start": self.random_start()}
 
         structure = Maps(run, seed_set(run).head(settings.seeds)).closed_form("lda").matrix
@@ -69,8 +93,8 @@ class MeaningMaps(Fits):
         found["structure alone"] = {"": Map("structure", structure)}
 
         encoders = {
-            method: {choice: self.encoder(f) for choice, f in maps.items()}
-            for method, maps in found.items()
+            method: {choice: self.encoder(f, method in found) for choice, f in maps.items()}
+            for method, maps in (plain | found).items()
         }
         encoders["tf-idf"] = {
             "words": self._tf_idf(),
@@ -90,5 +114,5 @@ class MeaningMaps(Fits):
         matrix = self.distilled().matrix
         assert matrix is not None
         folder = self.run.folder / "models" / f"meaning_map-seed{self.run.settings.seed}"
-        MeaningMap(self.run.settings.meaning.encoding, matrix).save(folder)
+        MeaningMap(self.run.settings.meaning.encoding, matrix, self.rarity).save(folder)
         return folder

@@ -18,7 +18,7 @@ from unbraid.runtime.store import fingerprint
 from unbraid.settings.syntax import EXAMPLES
 from unbraid.syntax import parses
 from unbraid.syntax.encoder import load_encoder
-from unbraid.syntax.vectors import Vectors, mean_vector, write_vectors
+from unbraid.syntax.vectors import Vectors, write_vectors
 
 VECTORS_VERSION = 2
 SHARD_SENTENCES = 1000
@@ -78,21 +78,16 @@ def stored_vectors(
     sentences: Sequence[Sentence],
     shifts: Sequence[int] | None = None,
     trained: bool = True,
-    pooled: bool = False,
 ) -> Vectors:
-    """The encoder's vectors of all the words or, if `pooled`, each sentence's mean.
-
-    Every shard is an artefact, so the work resumes.
-    """
+    """The encoder's vectors of all the words. Every shard is an artefact, so the work resumes."""
     encoding, shards = run.settings.syntax.encoding, []
     common = {"encoding": encoding, "model": model_identity(encoding.model), "trained": trained}
-    if pooled:
-        common["pooled"] = True
 
     def build(rows: slice, folder: Path) -> None:
         encoder = load_encoder(encoding, run.settings.device, trained)
-        found = encoder.embed(sentences[rows], shifts and shifts[rows])
-        write_vectors(folder / "vectors.npy", [*map(mean_vector, found)] if pooled else found)
+        write_vectors(
+            folder / "vectors.npy", encoder.embed(sentences[rows], shifts and shifts[rows])
+        )
 
     with progress("encoding sentences", len(sentences)) as advance:
         for start in range(0, len(sentences), SHARD_SENTENCES):
