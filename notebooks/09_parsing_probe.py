@@ -156,17 +156,20 @@ for size in sorted(set(las.columns) & set(paper.columns))[:1]:
 # The other suspects are ours: fewer seeds than the paper's 150,000, the choice of layers, the map's width, and
 # how much each input was tuned. `parsing.variations` changes them one at a time, for the rivals too. This is a
 # search, so it runs on **dev**, at the smallest size, with LDA standing for our maps. `least` and `most` give
-# the lead's range over the subsets.
+# the lead's range over the subsets. They leave out the luck of the pick, which a few dev sentences make for all the
+# subsets at once, so a row must differ by more than that range to mean anything.
 
 # %%
 varied = variations(run)
 by_change = syntax.variations_table(varied)
 show_table(by_change, digits=1)
-lead = by_change["lead"]
+lead, rival = by_change["lead"], by_change[["pca", "learned"]].max(axis=1)
+widest = lead.idxmax()
 say(
-    f"As it is, the lead on dev is {lead.iloc[0]:+.1f}. It is largest in the row {quoted(lead.idxmax())}, at "
-    f"{lead.max():+.1f}, and smallest in {quoted(lead.idxmin())}, at {lead.min():+.1f}. The best parser "
-    f"over our map is that of {quoted(by_change['lda'].idxmax())}."
+    f"As it is, the lead on dev is {lead.iloc[0]:+.1f}. It is widest, at {lead.max():+.1f}, in the row "
+    f"{quoted(widest)}, where the better rival scores {rival[widest]:.1f} against its best of "
+    f"{rival.max():.1f}. Best against best over all the rows, the lead is "
+    f"{by_change['lda'].max() - rival.max():+.1f}."
 )
 
 # %% [markdown]

@@ -83,7 +83,7 @@ def variations_table(results: pd.DataFrame) -> pd.DataFrame:
     parts = results.groupby("variation", sort=False)
     lead = {name: leads(rows, ["pca", "learned"], "lda").iloc[0] for name, rows in parts}
     las = results.query("metric == 'las'").pivot_table("value", "variation", "model", sort=False)
-    return las.join(pd.DataFrame(lead).T[["lead", "least", "most"]].astype(float))
+    return las.loc[[*lead]].join(pd.DataFrame(lead).T[["lead", "least", "most"]].astype(float))
 
 
 @styled
