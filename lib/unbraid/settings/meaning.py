@@ -1,6 +1,7 @@
 """The settings of notebook 14."""
 
 from unbraid.runtime.config import Config, setting
+from unbraid.runtime.schedule import Training
 from unbraid.settings.syntax import Count, SeedCount
 from unbraid.syntax.settings import Encoding, Triplets
 
@@ -28,4 +29,11 @@ class Meaning(Config):
     seeds: SeedCount = setting(1000, "Parallel groups that give the structure to be erased.")
     parse: bool = setting(True, "A definition's structure is its tree (spaCy), or else its roles.")
     encoding: Encoding = Encoding(layers=(0, 1, 12))
-    triplets: Triplets = Triplets(size=300, unit="words", start="lda")
+    triplets: Triplets = Triplets(
+        size=300,
+        unit="words",
+        start="lda",
+        dropout=0.4,
+        draws=2,
+        training=Training(epochs=4, batch_size=500, cooldown=0.5),
+    )
