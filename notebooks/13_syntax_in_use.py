@@ -49,7 +49,7 @@ own = gains.query("model == language").pivot_table("value", "language", "metric"
 # %%
 say(
     f"With a map made from {len(english.text)} sentences of raw text, the closest word has the query's "
-    f"dependency label more often by {listed(f'{g:+.2f} in {name}' for name, g in own.gain.items())}."
+    f"dependency label more often by {listed(f'{g:+.3f} in {name}' for name, g in own.gain.items())}."
 )
 carried = gains.query("model == 'English' and metric == 'distilled'")["value"].to_numpy()
 bars = {"raw vectors": own["raw"], "the English map": carried, "its own map": own["distilled"]}

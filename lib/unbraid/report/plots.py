@@ -34,7 +34,7 @@ def bars(table: pd.DataFrame, label: str) -> Figure:
     table[::-1].plot.barh(ax=ax, color=[BLUE, ORANGE, GREEN, PINK], width=0.8, legend=False)
     ax.set(xlabel=label, ylabel="")
     if table.shape[1] > 1:
-        ax.legend(frameon=False, reverse=True)
+        figure.legend(loc="outside right upper", frameon=False, reverse=True)
     return figure
 
 

@@ -119,7 +119,7 @@ def _parsing(results: pd.DataFrame) -> Iterator[Finding]:
 
 def _in_use(results: pd.DataFrame) -> Iterator[Finding]:
     gains = results.query("part == 'languages' and metric == 'gain' and model == language")["value"]
-    text = f"same label {gains.min():+.2f} to {gains.max():+.2f} in {len(gains)} language(s)"
+    text = f"same label {gains.min():+.3f} at least, and {gains.max():+.3f} at most"
     yield "", text, _aim(gains.min() >= LABEL_AIM), gains.min()
     found = results.query("part == 'search'").set_index("model")["value"]
     ours, raw, best = found[["distilled, aligned", "raw, aligned", "best possible"]]
@@ -213,7 +213,7 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
         _in_use,
         [
             (_OURS, "A map made from raw text gains 0.10 on labels in every language"),
-            (_OURS, "Search finds sentences that are built alike, scoring 0.46"),
+            (_OURS, "Search by structure scores 0.46, on sentences of 10 to 25 words"),
         ],
     ),
     "14": (_meaning, [(_OURS, "A map from two dictionaries gains 8 points on the STS benchmark")]),
