@@ -178,7 +178,10 @@ def test_a_benchmark_is_read_with_or_without_a_header(content, tmp_path):
     assert rows == [["Yes, it is.", "No.", 1.5], ["A.", "B.", 4]]
 
 
-def test_a_wrong_row_of_a_benchmark_is_named(tmp_path):
-    (tmp_path / "dev.csv").write_text("A.,B.,4\nC.,D.,1\nE.,F.,high\n")
-    with pytest.raises(unbraid.InputError, match="line 3"):
+@pytest.mark.parametrize("line", [1, 3])
+def test_a_wrong_row_of_a_benchmark_is_named_and_not_taken_for_a_header(line, tmp_path):
+    rows = ["A.,B.,4,", "C.,D.,1,"]
+    rows.insert(line - 1, "It rains.,It pours.,NaN,")
+    (tmp_path / "dev.csv").write_text("\n".join(rows))
+    with pytest.raises(unbraid.InputError, match=f"line {line}"):
         read_similarities(tmp_path / "dev.csv")
