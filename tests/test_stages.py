@@ -43,7 +43,13 @@ SETTINGS = {
     "training": {"epochs": 60, "learning_rate": 0.02, "validate_every": 60},
     "data": {"max_words": 6, "train_size": 32},
     "modelling": {"train_size": 60, "training": {"epochs": 1}, "pretraining": {"sentences": 20}},
-    "parsing": {"train_sizes": [4], "learning_rates": [1e-6, 0.05], "input_dropouts": [0]},
+    "parsing": {
+        "train_sizes": [4],
+        "learning_rates": [1e-6, 0.05],
+        "input_dropouts": [0],
+        "dev_share": 2,
+        "parser": {"steps": 12},
+    },
     "syntax": {"seeds": {"count": 20}},
 }
 
