@@ -52,6 +52,7 @@ both = abilities.abilities(run, spaces, pairs.test)
 # Among definitions of *other* words, is it built alike? That is scored as in notebook 13, by the likeness of the two
 # sequences of labels. Among the *other dictionary's* definitions, does it define the same word? A sentence's word
 # vectors can be averaged or aligned, and aligning sees word order whatever the space, so each space is tried both ways.
+# The meaning map's average gives rare words more weight, as told below.
 
 # %%
 run.figure(
@@ -67,12 +68,21 @@ for name, compared in {"syntax": "aligned", "meaning": "averaged"}.items():
         f"The **{name} map**, {compared}, takes structure from {before['structure']:.2f} to "
         f"{after['structure']:.2f}, and meaning from {before['meaning']:.0%} to {after['meaning']:.0%}."
     )
-floor = point.loc["averaged", "random"]
+floor, low = point.loc["averaged", "random"], both.set_index(["compared", "model", "metric"])["low"]
+given_up = {"syntax": ("aligned", "meaning"), "meaning": ("averaged", "structure")}
+kept = [
+    f"the {name} map still finds some {ability}"
+    for name, (compared, ability) in given_up.items()
+    if low[compared, name, ability] > floor[ability]
+]
 say(
-    f"A definition drawn by lot scores {floor['structure']:.2f} and {floor['meaning']:.1%}. A clean "
-    "separation would leave each map there on the ability that it gives up. The syntax map is "
-    f"{point.loc[('aligned', 'syntax'), 'meaning'] - floor['meaning']:+.0%} from it on meaning, and the "
-    f"meaning map {point.loc[('averaged', 'meaning'), 'structure'] - floor['structure']:+.2f} on structure."
+    f"A definition drawn by lot scores {floor['structure']:.2f} on structure and {floor['meaning']:.1%} "
+    "on meaning, and a clean separation would leave each map there on the ability that it gives up. "
+    + (
+        f"It is **not clean**: {listed(kept)}."
+        if kept
+        else "This run cannot tell either map from that."
+    )
 )
 
 # %% [markdown]
@@ -185,7 +195,7 @@ show_source(probes.control_task)
 probed = probes.probes(run, spaces)
 scores = probed.pivot_table("value", "property", ["metric", "model"], sort=False)
 accuracy = scores["accuracy"].assign(majority=scores["majority"].iloc[:, 0])
-selectivity = (scores["accuracy"] - scores["control"]).assign(majority=float("nan"))
+selectivity = scores["accuracy"] - scores["control"]
 run.figure(
     "probes",
     plots.heat_maps({"accuracy": accuracy, "selectivity": selectivity}, "", "", "share of words"),

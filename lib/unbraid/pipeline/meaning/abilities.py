@@ -1,5 +1,6 @@
 """Stage: on the same sentences, how well each space finds structure, and how well meaning."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,16 @@ from unbraid.pipeline.run import Run, means
 from unbraid.pipeline.syntax.distillation import RAW, Map, Maps
 from unbraid.pipeline.syntax.searching import aligned, best_other, likeness, lookup_index
 from unbraid.pipeline.syntax.treebanks import stored_vectors
+from unbraid.runtime import english
+from unbraid.runtime.hub import model_identity
+from unbraid.runtime.progress import progress
+from unbraid.runtime.store import fingerprint
 from unbraid.syntax import parses
 from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.search import unit
 from unbraid.syntax.words import WordPieces
+
+ABILITIES_VERSION = 1
 
 
 class Space(NamedTuple):
@@ -52,6 +59,20 @@ def abilities(run: Run, found: dict[str, Space], pairs: pd.DataFrame) -> pd.Data
     `structure` is the likeness of the labels of a query and of its nearest among the other queries.
     `meaning` is how often its nearest in the other dictionary defines the same word.
     """
+    encodings = [space.run.settings.syntax.encoding for space in found.values()]
+    inputs = {
+        "pairs": fingerprint([*_sentences(pairs), [*map(list, pairs["roles"])]]),
+        "maps": [[name, space.f.key] for name, space in found.items()],
+        "encoders": [[each, model_identity(each.model)] for each in encodings],
+        "parser": run.settings.meaning.parse and english.identity(),
+        "seed": run.settings.seed,
+    }
+    with progress("comparing the spaces", 1):
+        build = partial(_abilities, run, found, pairs)
+        return run.store.table("abilities", ABILITIES_VERSION, inputs, build)
+
+
+def _abilities(run: Run, found: dict[str, Space], pairs: pd.DataFrame) -> pd.DataFrame:
     (queries, others), own = _sentences(pairs), np.arange(len(pairs))
     labels = [*map(list, pairs["roles"])]
     if run.settings.meaning.parse:
