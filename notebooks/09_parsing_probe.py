@@ -154,7 +154,8 @@ for size in sorted(set(las.columns) & set(paper.columns))[:1]:
 
 # %% [markdown]
 # The other suspects are ours: fewer seeds than the paper's 150,000, the choice of layers, the map's width, and
-# how much each input was tuned. `parsing.variations` changes them one at a time, for the rivals too. This is a
+# how much each input was tuned. `parsing.variations` changes them one at a time, for the rivals too (read a row that
+# changes two against the row that changes one of them). This is a
 # search, so it runs on **dev**, at the smallest size, with LDA standing for our maps. `least` and `most` give
 # the lead's range over the subsets. They leave out the luck of the pick, which a few dev sentences make for all the
 # subsets at once, so a row must differ by more than that range to mean anything.

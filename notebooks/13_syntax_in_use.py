@@ -97,7 +97,7 @@ show_table(pd.DataFrame(reports).T, digits=2)
 # noun, verb, adjective and adverb is answered by its closest in another sentence. English comes from the run's
 # treebank. Each other treebank is cut in two by lot: the words of one part make the map, and the trees of the other
 # judge it. `low` and `high` bound the gain's 95% interval over words. The last column is the gain when a masked language
-# model writes the variants, as in the paper.
+# model writes the variants, in the fast mode of notebook 7 with two passes and no tag filter.
 
 # %%
 margins = gains.query("model == language and metric == 'gain'").set_index("language")
@@ -168,7 +168,8 @@ show_text(index.show(queries, k=3))
 # %% [markdown]
 # To score a search, compare the *dependency labels* of a query and its best hit, again by one minus their edit
 # distance over the longer length. No method sees the labels but `best possible`, which takes the best that the
-# corpus holds. `same length` draws a sentence as long as the query. Very short sentences, such as greetings, have
+# corpus holds. `same length` draws a sentence as long as the query, which can do worse than any
+# sentence, since a longer one has more labels to match. Very short sentences, such as greetings, have
 # near twins that any method finds, so we judge on those of ten words or more. The last column lets the short ones in.
 
 # %%

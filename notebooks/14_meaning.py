@@ -87,6 +87,7 @@ say(
 
 # %% [markdown]
 # Here is one query, the first of middling length, with its two nearest definitions of either dictionary in each space.
+# The first two spaces are aligned, and the others averaged.
 
 # %%
 query = (pairs.test["tokens"].map(len) - 10).abs().idxmin()
@@ -98,7 +99,7 @@ show_table(abilities.nearest(spaces, pairs.test, query))
 #
 # A word with one sense in WordNet and one in another dictionary is defined twice in the same sense. The pair is a
 # group of two siblings, with a single position: the mean of the definition's word vectors, in which rare words count
-# for more. A piece's rarity is minus the log of its share in the definitions. Nothing else changes. LDA finds the
+# for more. A piece's rarity is minus the log of its share in the definitions. The fitting is the same code. LDA finds the
 # directions in which groups differ most for how much their siblings do, and the triplet loss of notebook 8, on
 # single vectors, refines them.
 
@@ -125,8 +126,9 @@ show_source(Moments.erasing)
 # A `raw` vector is the plain mean, and much of what ails it is cured without any pairs. So there are two controls for
 # every claim here. **`weighted`** only weighs the words by rarity, and **`whitened`** also evens out the directions that
 # dominate every cosine. `pca` only drops dimensions. All maps read weighted vectors but `lda, plain mean`, which shows what
-# the pairs do by themselves. `tf-idf` uses no encoder, and a `supervised` sentence encoder is the ceiling. Each method
-# makes its choices on dev:
+# the pairs do by themselves. `tf-idf` uses no encoder, and a `supervised` sentence encoder is the ceiling. `structure alone`
+# is $vS$, the part that erasing removes. Each method makes its choices on the dev part of the STS benchmark, described
+# below, or on dev words where the run has no benchmark:
 
 # %%
 encoders, tried = similarity.tuned(run, meaning_maps.candidates(), pairs)
@@ -141,7 +143,8 @@ show_table(
 # Two tests. The **reverse dictionary** takes one dictionary's definition of a held-out word, and looks for WordNet's
 # among all of them: `first` and `top_10` are the shares found. The **STS benchmark** (Cer et al., 2017) is text of
 # another kind, captions, news and forum posts, in pairs whose similarity people have rated. Its score is Spearman's
-# correlation with the cosine, times 100, and none of its sentences or ratings goes into any fit.
+# correlation with the cosine, times 100, and none of its sentences or ratings goes into any fit. The query
+# here is the other dictionary's, and `raw` has the layers that dev chose, so its figure is not the picture's.
 
 # %%
 reverse, test = (
@@ -161,15 +164,17 @@ say(
 if test is None:
     say("This run has no benchmark. `meaning.benchmark=sts` downloads it.")
 else:
-    gain, score = sts.query("metric == 'gain'").set_index("model"), table["spearman"]
-    ours, erased = gain.loc["triplets"], score.filter(regex="projected|LEACE").max()
+    over = similarity.leads(encoders, "triplets", ["raw", "weighted", "whitened", "tf-idf"], test)
+    said = [
+        f"**{r.value:+.1f}** over `{r.over}` ({r.low:+.1f} to {r.high:+.1f})"
+        for r in over.itertuples()
+    ]
+    erased = (
+        table["spearman"].filter(regex="projected|LEACE").max() - table.loc["whitened", "spearman"]
+    )
     say(
-        f"On the benchmark's {len(test):,} test pairs it gains **{ours['value']:+.1f}** over the raw "
-        f"encoder (95% interval {ours['low']:+.1f} to {ours['high']:+.1f}). That is "
-        f"{score['triplets'] - score['weighted']:+.1f} against weighting alone, "
-        f"{score['triplets'] - score['whitened']:+.1f} against whitening, and "
-        f"{score['triplets'] - score['tf-idf']:+.1f} against TF-IDF. The better way of erasing "
-        f"structure is {erased - score['whitened']:+.1f} against whitening."
+        f"On the benchmark's {len(test):,} test pairs it scores {listed(said)}, with paired 95% "
+        f"intervals. The better way of erasing structure is {erased:+.1f} against whitening."
     )
 
 # %% [markdown]
@@ -210,7 +215,7 @@ say(
 )
 
 # %% [markdown]
-# ## What the syntax map sees that the treebank does not name
+# ## What the syntax map sees that dependency labels do not name
 #
 # Notebook 8 scored its clusters by purity, as if the treebank's labels were the only truth. Where they disagree, the
 # map may be drawing another line. First the labels that it **splits**: several clusters are mostly of one label. For
@@ -244,7 +249,8 @@ meaning.show_clusters(joined.head(6))
 #
 # The picture's sentences are definitions, which favours the meaning map; the benchmark is its test on other text.
 # The maps differ in layers and width as well as in their groups, and a probe has more to work with in a wider space.
-# The raw points allow for the layers, and nothing here allows for the width. A
+# The raw points allow for the layers, and nothing here allows for the width. The clusters' lines may be the
+# encoder's own, which the map has only kept. A
 # probe shows that a property can be read, not that cosines follow it. All is from one seed, in English.
 #
 # **Things to try.** `--set meaning.dictionaries=[wiktionary,wikipedia]` adds Wikipedia's first sentences, and a path

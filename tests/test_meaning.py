@@ -45,6 +45,8 @@ def test_a_paraphrase_is_closer_than_a_sentence_that_is_built_alike(shipped):
     alike = "Some papers were rejected by an angry editor."
     codes = unit(shipped.encode([query, CORPUS[0], alike]))
     assert codes[0] @ codes[1] > codes[0] @ codes[2] + 0.2
+    one, other = unit(shipped.encode(["The dog bit the man.", "The man bit the dog."]))
+    assert one @ other > 0.95  # as the manual warns
 
 
 def test_any_way_of_giving_sentences_gives_the_same_codes(shipped):
@@ -132,6 +134,8 @@ def test_choices_are_made_on_dev_and_test_is_not_read(run, maps, tmp_path):
     scores = similarity.similarity_scores(encoders, similarity.benchmark(own, "dev"))
     value = scores.pivot_table("value", "model", "metric")
     assert value.loc["triplets", "spearman"] > 20 and value.loc["raw", "gain"] == 0
+    over = similarity.leads(encoders, "triplets", ["raw"], similarity.benchmark(own, "dev"))
+    assert over["value"].item() == pytest.approx(value.loc["triplets", "gain"])
     with pytest.raises(unbraid.InputError, match=r"test\.csv"):
         similarity.benchmark(own, "test")
 

@@ -95,11 +95,11 @@ def _abilities(run: Run, found: dict[str, Space], pairs: pd.DataFrame) -> pd.Dat
 def nearest(found: dict[str, Space], pairs: pd.DataFrame, query: int, k: int = 2) -> pd.DataFrame:
     """The definitions of either dictionary that are closest to one of WordNet's, in each space.
 
-    The syntax map's vectors are aligned, and the others averaged, as `search` does.
+    The syntax map's vectors and its raw ones are aligned, and the others averaged, as in `search`.
     """
     texts, parts, rows = [*pairs["text"], *pairs["other"]], _sentences(pairs), {}
     for name, space in found.items():
-        if name == "syntax":
+        if "syntax" in name:
             words = [each for part in parts for each in space.words(part)]
             order = lookup_index([*parts[0], *parts[1]], words).best(unit(words[query]), k + 1)[0]
         else:

@@ -61,6 +61,14 @@ def similarity_scores(encoders: Mapping[str, Encode], pairs: pd.DataFrame) -> pd
     return pd.concat(tables, ignore_index=True)
 
 
+def leads(
+    encoders: Mapping[str, Encode], ours: str, rivals: list[str], pairs: pd.DataFrame
+) -> pd.DataFrame:
+    """The gain of one encoder `over` each rival, with its interval."""
+    both = ({name: encoders[name] for name in (rival, ours)} for rival in rivals)
+    return pd.concat(similarity_scores(each, pairs).tail(1) for each in both).assign(over=rivals)
+
+
 def ranks(encode: Encode, pairs: pd.DataFrame) -> np.ndarray:
     """Where WordNet's definition of a word comes, from 1, when asked for by the other one."""
     cosines = cosine_similarity(encode(list(pairs["other"])), encode(list(pairs["text"])))
