@@ -1,7 +1,7 @@
 """Word vectors on disk, in half precision, so that a corpus of groups need not fit in memory."""
 
 import mmap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
@@ -66,6 +66,12 @@ class Vectors:
     def read(self, matrix: np.ndarray | None = None) -> np.ndarray:
         """The whole table, or its product with a (size, n) matrix."""
         return np.concatenate([c if matrix is None else c @ matrix for c in self.chunks()])
+
+    def by_sentence(
+        self, sentences: Sequence[Sized], matrix: np.ndarray | None = None
+    ) -> list[np.ndarray]:
+        """The same, cut into an array for each of the sentences whose words these are."""
+        return np.split(self.read(matrix), np.cumsum([*map(len, sentences)])[:-1])
 
 
 def widen(halves: np.ndarray) -> np.ndarray:

@@ -30,8 +30,7 @@ class Space(NamedTuple):
     rarity: np.ndarray | None = None  # by which words are weighted in an average
 
     def words(self, sentences: list[list[str]]) -> list[np.ndarray]:
-        ends = np.cumsum([*map(len, sentences)])
-        return np.split(stored_vectors(self.run, sentences).read(self.f.matrix), ends[:-1])
+        return stored_vectors(self.run, sentences).by_sentence(sentences, self.f.matrix)
 
     def sentences(self, sentences: list[list[str]]) -> np.ndarray:
         split = WordPieces(self.run.settings.syntax.encoding.model).split(sentences)

@@ -38,10 +38,10 @@ class Encoded:
 
 
 def _encoded(run: Run, chosen: Sequence[Tree]) -> Encoded:
-    vectors = stored_vectors(run, [tree.words for tree in chosen])
-    ends = np.cumsum([len(tree.words) for tree in chosen])
+    sentences = [tree.words for tree in chosen]
+    vectors = stored_vectors(run, sentences)
     key = fingerprint([identity(vectors), [asdict(tree) for tree in chosen]])
-    return Encoded(Treebank(chosen, np.split(vectors.read(), ends[:-1])), key)
+    return Encoded(Treebank(chosen, vectors.by_sentence(sentences)), key)
 
 
 class FewShot:

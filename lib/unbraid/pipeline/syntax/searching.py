@@ -63,7 +63,7 @@ def search_scores(run: Run, f: Map, shortest: int = SHORTEST) -> pd.DataFrame:
         "word edit distance": best_other(likeness(lower[:count], lower)),
     }
     for name, matrix in {"raw": None, "distilled": f.matrix}.items():
-        vectors = np.split(stored_vectors(run, sentences).read(matrix), lengths.cumsum()[:-1])
+        vectors = stored_vectors(run, sentences).by_sentence(sentences, matrix)
         pooled = unit(np.stack([each.mean(0) for each in vectors]))
         hits[f"{name}, averaged"] = best_other(pooled[:count] @ pooled.T)
         hits[f"{name}, aligned"] = aligned(sentences, vectors, count)
