@@ -33,7 +33,7 @@ settings:
       wikipedia: {data: {valid_share: 0.004, test_share: 0.048}}
   survey: {corpora: [wordnet, wiktionary, wikipedia], reference: true}
 
-  # Definition modelling: notebook 06.
+  # Definition modelling: notebooks 06, 16 and 17.
   modelling:
     corpora: [wiktionary, wikipedia]
     train_size: 60000
@@ -86,6 +86,7 @@ settings:
   editing:
     training: {epochs: 4, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20, validate_every: 400}
     corpora: [wiktionary, wikipedia]
+    rivals: [dsr_vae, cvae]
     ablations: {train_size: 10000, epochs: 1}
     scored: 3000
   induction:

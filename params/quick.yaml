@@ -2,7 +2,7 @@
 profile: quick
 settings:
   # The definitions and the three published VAEs: notebooks 01 to 05. Change these first.
-  data: {train_size: 16000, valid_size: 300, test_size: 2000, max_words: 14}
+  data: {train_size: 16000, valid_size: 300, test_size: 2000, max_words: 14, glossary: null}
   vae:
     latent_size: 32
     hidden_size: 128
@@ -18,7 +18,7 @@ settings:
   sweep: {models: [vae, dsr_vae, cvae], encoders: [sentence-transformers/all-MiniLM-L6-v2], audited: 1000}
   latent: {pairs: 30, projected: 600, projections: [t-SNE]}
 
-  # Definition modelling: notebook 06.
+  # Definition modelling: notebooks 06, 16 and 17.
   modelling:
     train_size: 6000
     valid_words: 16
@@ -33,6 +33,7 @@ settings:
       train_size: 96
       model: {hints: 1, train_encoder: false, dropout: 0}
       training: {epochs: 1, batch_size: 8, learning_rate: 0.0005, cooldown: 0.5, clip_norm: 50}
+  defining: {model: {entries: 4, drafts: 4}, test_words: 12, greedy_words: 4, shaped_words: 0, ambiguous_words: 2}
 
   # Syntax: notebooks 07 to 09, and 13.
   syntax:
@@ -77,7 +78,8 @@ settings:
     pairs: 40
     scored: 600
     samples: 16
-    judge: distilbert/distilgpt2
+    rewrites: 0
+    judge: HuggingFaceTB/SmolLM2-360M
     ablations: {train_size: 1200, epochs: 1, kl_weights: [1]}
   induction:
     train_size: 600

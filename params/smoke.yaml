@@ -2,7 +2,7 @@
 profile: smoke
 settings:
   # The definitions and the three published VAEs: notebooks 01 to 05.
-  data: {train_size: 256, valid_size: 32, test_size: 300, max_words: 16}
+  data: {train_size: 256, valid_size: 32, test_size: 300, max_words: 16, glossary: null}
   vae: {latent_size: 8, hidden_size: 32, embedding_size: 16, role_size: 16}
   training: {epochs: 2, batch_size: 32, learning_rate: 0.01}
   scoring:
@@ -11,7 +11,7 @@ settings:
   sweep: {groupings: [1, 4], encoders: [google/bert_uncased_L-2_H-128_A-2]}
   latent: {pairs: 6, projected: 60, projections: [t-SNE]}
 
-  # Definition modelling: notebook 06.
+  # Definition modelling: notebooks 06, 16 and 17.
   modelling:
     train_size: 300
     valid_words: 4
@@ -23,6 +23,13 @@ settings:
     training: {epochs: 2, learning_rate: 0.01}
     pretraining: {source: examples, sentences: 100, training: {epochs: 1}}
     flan: {train_size: 4, model: {hints: 1, train_encoder: false}, training: {epochs: 1}}
+  defining:
+    model: {model: distilbert/distilgpt2, entries: 2, drafts: 2}
+    test_words: 3
+    greedy_words: 2
+    shaped_words: 0
+    ambiguous_words: 1
+    judge: google/bert_uncased_L-2_H-128_A-2
 
   # Syntax: notebooks 07 to 09, and 13.
   syntax:
@@ -62,6 +69,7 @@ settings:
     pairs: 4
     scored: 300
     samples: 4
+    rewrites: 0
     judge: distilbert/distilgpt2
     ablations: {train_size: 64, epochs: 1, kl_weights: [1]}
   induction:

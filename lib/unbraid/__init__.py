@@ -9,8 +9,11 @@ from unbraid.runtime.errors import InputError, UnbraidError
 if TYPE_CHECKING:
     from unbraid.corpora.glossaries import read_definitions
     from unbraid.definitions.labeller import label_roles
+    from unbraid.definitions.prompting.defining import define
+    from unbraid.definitions.prompting.rewriting import rewrite
     from unbraid.metrics.table import score
     from unbraid.pipeline.auditing import audit
+    from unbraid.pipeline.definitions.term_lists import define_file
     from unbraid.pipeline.loading import load
     from unbraid.report.compare import compare
     from unbraid.runner.render import render
@@ -26,12 +29,15 @@ __all__ = [
     "UnbraidError",
     "audit",
     "compare",
+    "define",
+    "define_file",
     "distil",
     "label_roles",
     "load",
     "parallel_sentences",
     "read_definitions",
     "render",
+    "rewrite",
     "run",
     "score",
 ]
@@ -40,12 +46,15 @@ __all__ = [
 _HOMES = {
     "audit": "unbraid.pipeline.auditing",
     "compare": "unbraid.report.compare",
+    "define": "unbraid.definitions.prompting.defining",
+    "define_file": "unbraid.pipeline.definitions.term_lists",
     "distil": "unbraid.syntax.distilling",
     "label_roles": "unbraid.definitions.labeller",
     "load": "unbraid.pipeline.loading",
     "parallel_sentences": "unbraid.syntax.parallel",
     "read_definitions": "unbraid.corpora.glossaries",
     "render": "unbraid.runner.render",
+    "rewrite": "unbraid.definitions.prompting.rewriting",
     "run": "unbraid.runner.runs",
     "score": "unbraid.metrics.table",
 }

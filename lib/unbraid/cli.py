@@ -1,6 +1,7 @@
 """The `unbraid` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import json
+import re
 import signal
 import sys
 from pathlib import Path
@@ -37,6 +38,7 @@ Format = Annotated[Literal["table", "csv"], Option(help="How to print the scores
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Text = Annotated[Path, Argument(help="Plain text, CoNLL-U or Wikipedia articles.")]
 SkipLines = Annotated[int | None, Option(min=0, help="Lines above the table.")]
+_TERM_FILE = re.compile(r"\.(csv|tsv|txt|xlsx)(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 
 
 def _show_version(asked: bool) -> None:
@@ -299,6 +301,42 @@ def search(
             f"{model} is a {loaded.kind}. Searching takes a syntax map, or meaning_map."
         )
     sys.stdout.buffer.write(loaded.index(file).show(asked, k).encode() + b"\n")
+
+
+@app.command()
+def define(
+    words: Annotated[list[str], Argument(help="Words, or one file of terms.", metavar="WORD...")],
+    context: Annotated[str | None, Option(help="With the word in it.", metavar="SENTENCE")] = None,
+    pos: Annotated[str | None, Option(help="Such as noun or verb.")] = None,
+    glossary: Annotated[
+        Path | None, Option(help="To follow; else WordNet.", metavar="FILE")
+    ] = None,
+    shape: Annotated[str | None, Option(help='Roles, such as "supertype, purpose".')] = None,
+    supertype: Annotated[str | None, Option(help="The broader class to name.")] = None,
+    model: Annotated[str | None, Option(help="A language model.", metavar="NAME")] = None,
+    seed: Annotated[int, Option(min=0, help="Seeds the drafts.")] = 0,
+    device: Device = "auto",
+    term_column: Annotated[str | None, Option(help="A name, or a number from 1.")] = None,
+    header: Header = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Write a definition of each word; it can be fluently wrong. A file comes back as CSV."""
+    options = {name: value for name, value in locals().items() if value is not None}
+    options["contexts"] = options.pop("context", None)
+    del options["words"]
+
+    from unbraid.pipeline.export import csv_bytes
+
+    files = [word for word in words if _TERM_FILE.search(word)]
+    if files and len(words) > 1:
+        raise InputError(f"{files[0]} is a file. Give it alone, or after --glossary.")
+    if files:
+        sys.stdout.buffer.write(csv_bytes(unbraid.define_file(Path(files[0]), **options)))
+        return
+    for word, text in zip(words, unbraid.define(words, **options), strict=True):
+        sys.stdout.buffer.write(f"{word}: {text}\n".encode())
 
 
 @app.command()

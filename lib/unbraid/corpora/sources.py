@@ -92,6 +92,11 @@ SOURCES = {
         "The Google News vectors",
         ("word-vectors/GoogleNews-vectors-negative300.bin*", "word-vectors/pruned.word2vec.txt"),
     ),
+    "plant_ontology": Source(
+        "The Plant Ontology",
+        ("glossaries/po.obo*", "glossaries/po.obo"),
+        "https://raw.githubusercontent.com/Planteome/plant-ontology/master/po.obo",
+    ),
     "role_reference": Source("The reference role labels", ("roles/wordnet_reference.jsonl",)),
     "ewt_train": _ewt("train", "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b"),
     "ewt_dev": _ewt("dev", "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6"),

@@ -109,3 +109,12 @@ class FlanSettings(Config):
     hints: int = setting(2, "Nearest training words shown to it, with definitions.", ge=0, le=8)
     train_encoder: bool = setting(True, "Whether the encoder is tuned too. Embeddings never are.")
     dropout: float = setting(0.1, "Dropout throughout the T5.", ge=0, lt=1)
+
+
+class Prompting(Config):
+    model: str = setting(
+        "HuggingFaceTB/SmolLM2-360M", "Hub name or folder of a causal language model.", min_length=1
+    )
+    entries: int = setting(6, "Nearest entries that it is shown.", ge=1, le=24)
+    drafts: int = setting(8, "Definitions that it writes, to choose one from.", ge=1, le=64)
+    temperature: float = setting(0.6, "Of all drafts but the first.", gt=0, le=2)

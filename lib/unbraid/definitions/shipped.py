@@ -13,6 +13,8 @@ from unbraid.definitions.labelling import SCHEMA, read_labelled, write_labelled
 WORDNET_FILE = Path(__file__).parents[1] / "data" / "wordnet.parquet"
 MODEL_LABELLED_FILE = WORDNET_FILE.with_name("roles_model_labelled.jsonl")
 WIKIPEDIA_HEADS_FILE = WORDNET_FILE.with_name("wikipedia_heads_model_labelled.tsv")
+SENSES_FILE = WORDNET_FILE.with_name("senses_model_written.tsv")
+VERDICTS_FILE = WORDNET_FILE.with_name("definitions_model_labelled.tsv")
 
 
 def wordnet() -> pd.DataFrame:
@@ -30,6 +32,17 @@ def wikipedia_heads() -> pd.DataFrame:
     """Head nouns of Wikipedia definitions, named by a language model: id (the page's), head."""
     lines = WIKIPEDIA_HEADS_FILE.read_text(encoding="utf-8").splitlines()
     return pd.DataFrame([line.split("\t") for line in lines], columns=["id", "head"])
+
+
+def senses() -> pd.DataFrame:
+    """Two senses of each of some words: word, id and text from WordNet, a model-written context."""
+    table = pd.read_csv(SENSES_FILE, sep="\t", names=["word", "id", "context"])
+    return table.merge(wordnet()[["id", "text"]], how="left")
+
+
+def verdicts() -> pd.DataFrame:
+    """A language model's reading of some of `define`'s outputs: word, written, verdict."""
+    return pd.read_csv(VERDICTS_FILE, sep="\t", names=["word", "written", "verdict"], quoting=3)
 
 
 def rebuild(wordnet_folder: Path) -> None:

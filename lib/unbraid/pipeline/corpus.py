@@ -6,7 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from unbraid.corpora.glossaries import READERS_VERSION, ReadOptions, files_read
+from unbraid.corpora.glossaries import (
+    READERS_VERSION,
+    ReadOptions,
+    Summary,
+    files_read,
+    stream_definitions,
+)
 from unbraid.corpora.sources import SOURCES, locate
 from unbraid.corpora.splits import assign_splits
 from unbraid.definitions import shipped
@@ -63,9 +69,20 @@ def source_path(run: Run, name: str) -> Path:
     return locate(SOURCES[name], run.store.root / "downloads")
 
 
+def specialist_glossary(run: Run) -> pd.DataFrame | None:
+    """The definitions of `data.glossary`, unlabelled, in an order that is random and fixed."""
+    if (name := run.settings.data.glossary) is None:
+        return None
+    path = source_path(run, name) if name == "plant_ontology" else Path(name).expanduser()
+    table = pd.DataFrame(stream_definitions(path, Summary()))
+    return table.drop_duplicates("text").sample(frac=1, random_state=0)
+
+
 def corpus_identity(store: Store, data: Data) -> list[object]:
     """What `load_corpus` depends on, found without labelling anything."""
-    own = data.but(file=None, read=data.read if data.file else ReadOptions())
+    own = data.but(
+        file=None, glossary=Data().glossary, read=data.read if data.file else ReadOptions()
+    )
     if not data.file and data.corpus == "wordnet":  # it ships read and labelled
         return [remembered_checksum(shipped.WORDNET_FILE), own]
     # Scores are committed under this, so they outlast a patch of spaCy, as they do one of torch.

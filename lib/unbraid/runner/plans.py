@@ -44,7 +44,9 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
     # These sections come late in their notebooks, after long work.
     parsing = {
         "survey.reference": settings.survey.reference and "01" in numbers,
-        "modelling.hypernyms": settings.modelling.hypernyms and "06" in numbers,
+        "modelling.hypernyms": settings.modelling.hypernyms and numbers & {"06", "17"},
+        "defining.shaped_words": settings.defining.shaped_words and "17" in numbers,
+        "editing.rewrites": settings.editing.rewrites and "10" in numbers,
         "syntax.reparse": settings.syntax.reparse and numbers & {"07", "12"},
         "meaning.parse": settings.meaning.parse and "14" in numbers,
         "performance.label_rows": settings.performance.label_rows and "12" in numbers,

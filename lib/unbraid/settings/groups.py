@@ -10,7 +10,7 @@ from unbraid.runtime.cluster import Cluster
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
 from unbraid.settings.meaning import Meaning
-from unbraid.settings.modelling import Modelling
+from unbraid.settings.modelling import Defining, Modelling
 from unbraid.settings.syntax import InUse, Parsing, Syntax
 from unbraid.settings.vaes import (
     CorpusName,
@@ -27,6 +27,9 @@ class Data(Config):
     corpus: CorpusName = setting("wordnet", "The definitions to train on.")
     file: str | None = setting(
         None, "Your own definitions, used in place of `corpus`.", min_length=1
+    )
+    glossary: str | None = setting(
+        "plant_ontology", "Or a file: a specialist glossary to try things on.", min_length=1
     )
     read: ReadOptions = ReadOptions()
     valid_share: float = setting(0.05, "Glosses kept to validate.", gt=0, le=0.4)
@@ -82,6 +85,7 @@ class Settings(Config):
     editing: Editing = Editing()
     steering: Steering = Steering()
     modelling: Modelling = Modelling()
+    defining: Defining = Defining()
     sweep: Sweep = Sweep()
     cluster: Cluster = Cluster()
     syntax: Syntax = Syntax()
@@ -94,8 +98,9 @@ class Settings(Config):
 
 # The notebooks that a setting bears on. The longest matching path counts.
 _READERS = {
-    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 13 14 15 16",
-    "data": "01 02 03 04 05 06 10 11 12 15 16",
+    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 13 14 15 16 17",
+    "data": "01 02 03 04 05 06 10 11 12 15 16 17",
+    "data.glossary": "10 17",
     "survey": "01",
     "survey.reference": "01 11",
     "vae": "02 03 04 05 10 11 12 15",
@@ -114,6 +119,10 @@ _READERS = {
     "modelling": "06 12 16",
     "modelling.flan": "06 12",
     "modelling.corpora": "06 12",
+    "modelling.test_words": "06 16 17",
+    "modelling.hypernyms": "06 16 17",
+    "defining": "17",
+    "defining.model": "10 12 17",
     "sweep": "05",
     "syntax": "08 09 11 12 13 14",
     "syntax.seeds": "07 08 09 11 12 13 14",

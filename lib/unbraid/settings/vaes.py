@@ -63,6 +63,13 @@ class Editing(Config):
         "Hub name or folder of the causal language model that judges fluency.",
         min_length=1,
     )
+    rivals: tuple[Literal["dsr_vae", "cvae"], ...] = setting(
+        (), "Published models to edit with, besides the plain VAE."
+    )
+    matched_kl_weight: float = setting(
+        0.0015, "λ of one more plain VAE, so that its KL nears the role VAE's.", ge=0, le=1000
+    )
+    rewrites: int = setting(20, "Definitions rewritten for each factor; 0: none (no spaCy).", ge=0)
     ablations: Ablations = Ablations()
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import LCSseq
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
@@ -19,27 +20,34 @@ Bag = Counter[str]
 _WORD = re.compile(r"[^\W_]+")
 
 
+def _words(text: str) -> list[str]:
+    return ["a" if word == "an" else word for word in _WORD.findall(text.lower())]
+
+
 def bag(text: str) -> Bag:
     """Lower-cased words without punctuation. "a" and "an" are one word."""
-    return Counter("a" if word == "an" else word for word in _WORD.findall(text.lower()))
+    return Counter(_words(text))
 
 
 class Parts(NamedTuple):
-    """A definition's words: all of them, and those of each factor."""
+    """A definition's words: all of them, those of each factor, and its runs of one factor."""
 
     whole: Bag
     of: dict[str, Bag]
+    runs: Sequence[tuple[str | None, list[str]]] = ()
 
 
 def factor_words(definitions: pd.DataFrame, grouping: Grouping) -> list[Parts]:
+    factor_of = {role: name for name, roles in grouping.items() for role in roles}
     found = []
     for words, roles in read_items(definitions):
-        pairs = list(zip(words, roles or [], strict=True))
-        of = {
-            name: bag(" ".join(word for word, role in pairs if role in factor))
-            for name, factor in grouping.items()
-        }
-        found.append(Parts(bag(" ".join(words)), of))
+        pairs = zip(map(factor_of.get, roles or []), words, strict=True)
+        runs = [
+            (name, _words(" ".join(word for _, word in run)))
+            for name, run in groupby(pairs, lambda pair: pair[0])
+        ]
+        of = {name: Counter(w for n, run in runs if n == name for w in run) for name in grouping}
+        found.append(Parts(bag(" ".join(words)), of, runs))
     return found
 
 
@@ -85,6 +93,32 @@ def judge(source: Parts, donor: Parts, factor: str, written: str) -> dict[str, f
     }
 
 
+def judge_order(source: Parts, donor: Parts, factor: str, written: str) -> dict[str, float]:
+    """`clean`: each of the donor's spans stands unbroken, and what is left is the rest, in order.
+
+    Articles and conjunctions are not counted, as they come and go with the spans that they tie.
+    """
+
+    def counted(words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(word for word in words if word not in ("a", "the", "and", "or"))
+
+    output = counted(_words(written))
+    rest = counted(word for name, run in source.runs if name != factor for word in run)
+    remainders = {output}
+    for span in (counted(run) for name, run in donor.runs if name == factor):
+        remainders = {
+            words[:i] + words[i + len(span) :]
+            for words in remainders
+            for i in range(len(words) + 1)
+            if words[i : i + len(span)] == span
+        }
+    return {
+        "donor_unbroken": float(bool(remainders)),
+        "rest_in_order": LCSseq.similarity(rest, output) / len(rest) if rest else np.nan,
+        "clean": float(rest in remainders),
+    }
+
+
 def _share(wanted: Bag, found: Bag) -> float:
     return (wanted & found).total() / wanted.total() if wanted else np.nan
 
@@ -95,7 +129,7 @@ def judge_all(
     """A row for each pair."""
     return pd.DataFrame(
         [
-            judge(parts[a], parts[b], factor, text)
+            judge(parts[a], parts[b], factor, text) | judge_order(parts[a], parts[b], factor, text)
             for (a, b), text in zip(pairs, written, strict=True)
         ]
     )

@@ -10,16 +10,16 @@ from torch import Tensor, nn
 
 from unbraid.corpora.splits import gloss_key
 from unbraid.definitions.batches import pad, read_items
-from unbraid.definitions.modelling.definer import Definer, Wording, checked_words, is_circular
+from unbraid.definitions.modelling.definer import Definer, Wording, checked_words
 from unbraid.definitions.modelling.pairs import word_key
 from unbraid.definitions.modelling.prompts import (
-    SUPERTYPE,
     PromptExamples,
     Prompts,
     Rules,
     Wish,
     own_wish,
     read_shape,
+    read_wishes,
 )
 from unbraid.definitions.modelling.vectors import Glossary, WordVectors
 from unbraid.definitions.pieces import check_pieces, load_pieces, saved_config
@@ -150,22 +150,11 @@ class FlanDefiner(Definer):
         shape: str | Sequence[str] | None,
         supertype: str | Sequence[str] | None,
     ) -> list[Wish]:
-        roles = read_shape(shape)
-        if (roles or supertype is not None) and not self.settings.roles:
+        if (read_shape(shape) or supertype is not None) and not self.settings.roles:
             raise InputError(
                 "This model was trained without roles: it takes no shape or supertype."
             )
-        if supertype is None:
-            return [Wish(roles)] * len(words)
-        heads = checked_words([supertype] * len(words) if isinstance(supertype, str) else supertype)
-        if len(heads) != len(words):
-            raise InputError(f"There are {len(words)} words and {len(heads)} supertypes.")
-        if roles and SUPERTYPE not in roles:
-            raise InputError("A supertype was given, but the shape has no place for one.")
-        for word, head in zip(words, heads, strict=True):
-            if is_circular(word, head):
-                raise InputError(f"'{head}' as the supertype of '{word}' would be circular.")
-        return [Wish(roles, head) for head in heads]
+        return read_wishes(words, shape, supertype)
 
     def _spans(
         self, words: list[str], count: int, options: Wording, wishes: list[Wish]

@@ -12,7 +12,13 @@ import torch
 from torch import Tensor
 
 from unbraid.definitions.batches import pad
-from unbraid.definitions.modelling.definer import barred, forms, phrase_table
+from unbraid.definitions.modelling.definer import (
+    barred,
+    checked_words,
+    forms,
+    is_circular,
+    phrase_table,
+)
 from unbraid.definitions.pieces import END, Pieces
 from unbraid.definitions.roles import OUTSIDE, ROLES
 from unbraid.runtime.device import send
@@ -49,6 +55,24 @@ def read_shape(shape: str | Sequence[str] | None) -> tuple[str, ...]:
         if role not in valid:
             raise InputError(f"The shape has no role {role!r}. {suggest(role, valid)}")
     return tuple(role for role, _ in groupby(roles))
+
+
+def read_wishes(
+    words: Sequence[str], shape: str | Sequence[str] | None, supertype: str | Sequence[str] | None
+) -> list[Wish]:
+    """One for each word, from a shape and from one supertype or a list of them."""
+    roles = read_shape(shape)
+    if supertype is None:
+        return [Wish(roles)] * len(words)
+    heads = checked_words([supertype] * len(words) if isinstance(supertype, str) else supertype)
+    if len(heads) != len(words):
+        raise InputError(f"There are {len(words)} words and {len(heads)} supertypes.")
+    if roles and SUPERTYPE not in roles:
+        raise InputError("A supertype was given, but the shape has no place for one.")
+    for word, head in zip(words, heads, strict=True):
+        if is_circular(word, head):
+            raise InputError(f"'{head}' as the supertype of '{word}' would be circular.")
+    return [Wish(roles, head) for head in heads]
 
 
 def own_wish(words: Sequence[str], roles: Sequence[str]) -> Wish:

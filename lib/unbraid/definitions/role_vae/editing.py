@@ -1,4 +1,4 @@
-"""The role VAE's edits. Each changes one block of the code, and the decoder does the rest."""
+"""The role VAE's edits: one block of the code changes, or the words that its tagger puts there."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from unbraid.definitions.batches import Texts
 from unbraid.definitions.latent import line, warn_of_losses
 from unbraid.definitions.role_vae.layout import HEAD_PLACE
 from unbraid.definitions.role_vae.model import EXTENT_STEP, LOSSES, BlockVAE
+from unbraid.definitions.splicing import Tagged, as_written, splice
 from unbraid.runtime.errors import InputError, suggest
 
 
@@ -37,27 +38,45 @@ class RoleVAE(BlockVAE):
         nearest = np.square(slots[:, None] - places).sum(-1).argmin(1)
         return np.where(slots.any(1), np.sign(nearest - HEAD_PLACE), np.nan)
 
+    def tagged(self, texts: Texts) -> list[Tagged]:
+        return [*map(Tagged, as_written(texts), self.tag(texts))]
+
+    def _pairs(self, texts: Texts, donors: Texts) -> list[tuple[Tagged, Tagged]]:
+        own, given = self.tagged(texts), self.tagged(donors)
+        rows = self._alike(np.arange(len(own)), np.arange(len(given)))
+        return [(own[a], given[b]) for a, b in zip(*rows, strict=True)]
+
     def swap(
         self, texts: Texts, donors: Texts, factor: str = "supertype", **decoding: object
     ) -> list[str]:
         """Each definition with its donor's factor for its own. One donor may serve all.
 
-        Where the donor lacks the factor, the definition loses it.
+        Where the donor lacks the factor, the definition loses it. As in `drop` and `add`, the other
+        words are copied; with any option of `decode`, the decoder writes the whole text instead.
         """
         self.block(factor)
+        if not decoding:
+            return [splice(*pair, factor) for pair in self._pairs(texts, donors)]
         codes, given = self._whole(texts, donors)
         return self.decode(self.swap_codes(codes, given, factor), **decoding)
 
     def drop(self, texts: Texts, factor: str, **decoding: object) -> list[str]:
         """Each definition without the factor."""
-        block, (codes,) = self.block(factor), self._whole(texts)
+        block = self.block(factor)
+        if not decoding:
+            return [splice(each, Tagged("", []), factor) for each in self.tagged(texts)]
+        (codes,) = self._whole(texts)
         codes[:, block] = 0
         codes[:, block[0]] = -EXTENT_STEP * float(self.usual[block[0]])
         return self.decode(codes, **decoding)
 
     def add(self, texts: Texts, donors: Texts, factor: str, **decoding: object) -> list[str]:
         """Each definition that lacks the factor, with its donor's. The others keep their own."""
-        block, (codes, given) = self.block(factor), self._whole(texts, donors)
+        block = self.block(factor)
+        if not decoding:
+            pairs = self._pairs(texts, donors)
+            return [a.text if a.of(factor) else splice(a, b, factor) for a, b in pairs]
+        codes, given = self._whole(texts, donors)
         lacks = ~codes[:, block[1:]].any(1, keepdims=True)
         return self.decode(
             np.where(lacks, self.swap_codes(codes, given, factor), codes), **decoding

@@ -13,15 +13,8 @@ from unbraid.definitions.batches import Texts, check_length, read_items, role_id
 from unbraid.definitions.factors import Grouping
 from unbraid.definitions.pieces import Pieces
 from unbraid.definitions.role_vae.layout import Layout, Word, find_spans, lay_out
+from unbraid.definitions.splicing import takes_an
 from unbraid.runtime.device import send
-
-_TAKES_AN = re.compile(
-    r"\W*(?!eu|ewe|once|one\b|uni[^nm]|u[bcfklrstv][aeiou])([aeiou]|hour|hon[eo]|heir)"
-)
-
-
-def takes_an(word: str) -> bool:
-    return bool(_TAKES_AN.match(word.lower()))
 
 
 class Articles:

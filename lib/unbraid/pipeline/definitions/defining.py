@@ -71,7 +71,7 @@ def _hypernyms(run: Run, pairs: pd.DataFrame, written: list[str]) -> list[float]
     return list(run.store.table("hypernyms", DEFINING_VERSION, inputs, compute)["true"])
 
 
-def _system(
+def scored_system(
     run: Run, pairs: Pairs, written: list[str], columns: Columns, **more: scores.Measure
 ) -> System:
     wanted = references(pairs.test)
@@ -143,7 +143,7 @@ def evaluate(run: Run, pairs: Pairs, trained: TrainedDefiner, name: str | None =
     columns = trained.columns | {"decoding": name}
     if isinstance(trained.model, SeededVAE):
         columns["bound"] = True
-    return _system(run, pairs, written, columns, **_perplexity(run, pairs, trained))
+    return scored_system(run, pairs, written, columns, **_perplexity(run, pairs, trained))
 
 
 def floors(run: Run, pairs: Pairs) -> list[System]:
@@ -167,7 +167,9 @@ def floors(run: Run, pairs: Pairs) -> list[System]:
     inputs = {"data": pairs.keys, "pieces": load_pieces(pretrained).checksum}
     table = run.store.table("floors", DEFINING_VERSION, inputs, compute)
     columns = {"corpus": pairs.corpus, "variant": None}
-    return [_system(run, pairs, list(table[name]), {"model": name} | columns) for name in table]
+    return [
+        scored_system(run, pairs, list(table[name]), {"model": name} | columns) for name in table
+    ]
 
 
 def difference(first: System, second: System, metric: str) -> Columns:

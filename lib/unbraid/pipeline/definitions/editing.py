@@ -1,10 +1,11 @@
-"""Stage: the swap test, on the role VAE and on the published models."""
+"""Stage: the swap test, on a splice, the role VAE and the published models."""
 
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from unbraid.definitions import splicing
 from unbraid.definitions.batches import read_items
 from unbraid.definitions.factors import Grouping, factor_values, resolve_grouping
 from unbraid.definitions.measures.swaps import (
@@ -16,13 +17,16 @@ from unbraid.definitions.measures.swaps import (
     swapped_roles,
 )
 from unbraid.definitions.role_vae.editing import RoleVAE
+from unbraid.definitions.splicing import mend_articles, splice
 from unbraid.definitions.vae import CVAE
 from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.run import Run, means
 from unbraid.pipeline.vaes import Trained
 from unbraid.runtime.progress import progress
+from unbraid.runtime.store import fingerprint
 
-EDITING_VERSION = 1
+EDITING_VERSION = 2
+SELF_WORDS = 60
 _STEERING_ROWS = 20_000  # training definitions that a published model's edits are learnt from
 _TUNING_SHARE = 0.2  # validation pairs for each test pair
 
@@ -40,7 +44,8 @@ class SwapTest:
         self.key = [digest(definitions), grouping, list(grouping), count, seed]
 
     def judged(self, factor: str, written: list[str], **columns: object) -> pd.DataFrame:
-        """A row for each pair: its texts, and what the edit did."""
+        """A row for each pair: its texts, and what the edit did. Every method gets "a" and "an"."""
+        written = [*map(mend_articles, written)]
         pairs, texts = self.pairs[factor], self.definitions["text"].to_numpy()
         shown = {"source": texts[pairs[:, 0]], "donor": texts[pairs[:, 1]], "written": written}
         table = judge_all(self.parts, pairs, factor, written)
@@ -82,6 +87,32 @@ def block_swaps(
     inputs = {"model": trained.key, "test": test.key, "labelled": labelled}
     with progress("swapping roles", 1):
         return run.store.table("swaps", EDITING_VERSION, inputs, compute)
+
+
+def spliced_swaps(test: SwapTest, model: RoleVAE | None = None) -> pd.DataFrame:
+    """Cut and paste, of the labelled spans or else of those that the model's tagger finds."""
+    texts = test.definitions
+    spans = model.tagged(texts) if model else splicing.labelled(texts, test.grouping)
+    tables = [
+        test.judged(factor, [splice(spans[a], spans[b], factor) for a, b in pairs], edit="swap")
+        for factor, pairs in test.pairs.items()
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def self_swaps(run: Run, trained: Trained[RoleVAE], texts: pd.Series) -> pd.DataFrame:
+    """Tidy rows: how many texts come back as they were, by copying and from the decoder."""
+    model, own = trained.model, [text for text in texts if len(text.split()) <= SELF_WORDS]
+    own = own[: run.settings.editing.pairs]
+
+    def compute() -> pd.DataFrame:
+        copied = [np.equal(model.swap(own, own, factor), own) for factor in model.factors]
+        decoded = np.equal(model.reconstruct(own, max_pieces=4 * SELF_WORDS), own)
+        shares = {"copied": np.all(copied, axis=0), "decoded": decoded}
+        return means(pd.DataFrame(shares, dtype=float), definitions=len(own))
+
+    inputs = {"model": trained.key, "texts": fingerprint(own)}
+    return run.store.table("self_swaps", EDITING_VERSION, inputs, compute)
 
 
 def steered_swaps(run: Run, corpus: Corpus, test: SwapTest, trained: Trained) -> pd.DataFrame:

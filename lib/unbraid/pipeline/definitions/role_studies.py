@@ -1,5 +1,6 @@
 """Stage: whether the role VAE still generates, where its factors lie, and what its parts add."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,14 +14,16 @@ from unbraid.definitions.latent import LatentModel
 from unbraid.definitions.measures.fluency import Judge, variety
 from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.definitions.editing import block_swaps, summary, swap_test
-from unbraid.pipeline.run import Run, tidy
+from unbraid.pipeline.run import Run, means, tidy
 from unbraid.pipeline.scoring import length_scores, model_scores
 from unbraid.pipeline.vaes import Trained, held_out_measures, trained_vae
 from unbraid.runtime.config import Values
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import progress
+from unbraid.runtime.store import fingerprint
 
 STUDIES_VERSION = 1
+ORDERED = ["clean", "donor_unbroken", "rest_in_order"]
 _PROBE_ROWS = 12_000
 _ABLATION_PAIRS = 0.3  # as a share of the main test's
 
@@ -49,6 +52,32 @@ def _judge(name: str, device: str) -> Judge:
     return Judge(name, device)
 
 
+def fluency(run: Run, texts: Iterable[str], **columns: object) -> pd.DataFrame:
+    """A tidy row: the judge's perplexity of some texts, with its interval."""
+    own, name = list(texts), run.settings.editing.judge
+
+    def compute() -> pd.DataFrame:
+        value, low, high = _judge(name, run.settings.device).perplexity(own)
+        return tidy({"judge_perplexity": value}, low=low, high=high)
+
+    inputs = {"texts": fingerprint(own), "judge": model_identity(name)}
+    return run.store.table("fluency", STUDIES_VERSION, inputs, compute).assign(**columns)
+
+
+def contest(run: Run, swaps: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Tidy rows for each method's swaps: means over all the pairs, and the fluency of a sample."""
+    tables = []
+    for method, table in swaps.items():
+        rows = table[table["edit"] == "swap"]
+        some = rows.sample(min(len(rows), run.settings.editing.samples), random_state=0)
+        tables += [
+            means(rows[ORDERED], method=method),
+            fluency(run, some["written"], method=method),
+        ]
+    tables.append(fluency(run, some["source"], method="no edit"))
+    return pd.concat(tables, ignore_index=True).assign(model="editor", part="contest")
+
+
 def _judged(
     run: Run, corpus: Corpus, trained: Trained | None, source: str, method: str
 ) -> pd.DataFrame:
@@ -56,8 +85,7 @@ def _judged(
 
     def compute() -> pd.DataFrame:
         texts = _texts(run, test, trained and trained.model, source, method)
-        value, low, high = _judge(editing.judge, run.settings.device).perplexity(texts)
-        rows = [tidy({"judge_perplexity": value}, low=low, high=high), tidy(variety(texts))]
+        rows = [fluency(run, texts), tidy(variety(texts))]
         return pd.concat(rows).assign(example=texts[0])
 
     inputs = {
@@ -74,13 +102,10 @@ def generation(run: Run, corpus: Corpus, plain: Trained, ours: Trained) -> pd.Da
     jobs: list[tuple[Trained | None, str, str]] = [
         (None, "definitions", "none"),
         (plain, "normal prior", "greedy"),
-        (plain, "normal prior", "sample"),
         (ours, "fitted prior", "greedy"),
         (ours, "normal prior", "greedy"),
         (plain, "midpoints", "greedy"),
         (ours, "midpoints", "greedy"),
-        (plain, "midpoints", "beam"),
-        (ours, "midpoints", "beam"),
     ]
     tables = []
     with progress("judging fluency", len(jobs)) as advance:
