@@ -9,95 +9,90 @@
 # ---
 
 # %% [markdown]
-# # 0. Unbraid: what was asked, and what did this run find?
+# # 0. Unbraid: pulling structure and meaning apart
 #
-# A sentence braids two things together: how it is built, and what it is about. A vector that stands for the
-# sentence, or for one of its words, holds both, in no order that we can read. This work asks how far they can be
-# pulled apart, and what one can do afterwards.
-#
-# It repeats two papers that come at the question from opposite ends. Carvalho et al. (2023) **supply** the
-# structure: they label each word of a dictionary definition with its semantic role, and train variational
-# autoencoders whose codes should then keep the roles apart. Ravfogel et al. (2020) **find** it: they rewrite
-# sentences so that the words change and the syntax stays, and learn the one matrix that makes such sentences look
-# alike. We add floors and controls to both, build a VAE in which one role can be edited alone, try the second
-# method as a source of the first one's labels, and turn it round to keep meaning in place of structure.
+# A sentence braids together how it is built and what it is about, and so does any vector that stands for it.
+# Two papers try to pull the strands apart. Carvalho et al. (2023) **supply** the structure: they label the
+# parts of dictionary definitions, and train autoencoders (VAEs) to keep those parts apart. Ravfogel et al.
+# (2020) **find** it, with one matrix that makes sentences of the same build look alike. We repeat both, with
+# controls.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
-from unbraid.pipeline.findings import verdicts
+# %% tags=["setup"]
 from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
 from unbraid.pipeline.record import provenance
 from unbraid.pipeline.run import Run, tidy
-from unbraid.report import overview
-from unbraid.report.display import listed, quoted, say, show_source, show_table
+from unbraid.report import answers, overview
+from unbraid.report.display import say, show_table
 
 run = Run("00_overview", profile, settings, out)
 results = read_results(run.folder)
 table = claims(results)
 
+# %% [markdown]
+# ## The map
+#
+# Each notebook asks one question, opens with its answer, and can be read or run by itself. With ten minutes,
+# read the openings of 5, 8, 10 and 17.
+
 # %%
-theirs, ours = table[table["source"] != "ours"], table[table["source"] == "ours"]
-counts = [f"{count} **{verdict}**" for verdict, count in theirs["verdict"].value_counts().items()]
-say(
-    f"On the {quoted(run.plan.profile)} profile, the verdicts on the two papers' {len(theirs)} claims are: "
-    f"{listed(counts)}. Of our own {len(ours)}, the number that hold is {(ours['verdict'] == 'holds').sum()}."
-)
+say(answers.contents(results))
 if (table["verdict"] == NOT_RUN).any():
     say("This notebook only reads the others' results. `unbraid run` makes the missing ones.")
-
-# %% [markdown]
-# ## The pipeline
-#
-# Each box is a notebook that can be read, and run, by itself. It asks the library for what it needs, and the
-# library returns the stored result or computes it. Notebook 12 measures what the stages cost.
 
 # %%
 run.figure(
     "pipeline",
     overview.pipeline(),
     "The notebooks by number. Blue follows the first paper, orange the second, and pink is ours. An arrow "
-    "means that one stage uses what another makes.",
+    "points from a stage to one that builds on it.",
 )
 
 # %% [markdown]
-# The notation is the same throughout. A word is $w$, a definition $x$, its roles $r$ and its factors $y$.
-# A VAE's encoder $q$ gives it a code $z$, its decoder $p$ writes it back, and $\lambda$ weighs the KL term between
-# them. A contextual word vector is $v$, and the distilled map is $f$. In figures each model keeps its colour, and
-# controls are grey.
+# ## Five VAEs
 #
-# ## The published claims
+# | Name | In code | Its encoder reads | Where the roles go |
+# |---|---|---|---|
+# | plain VAE | `vae` | words | Nowhere in particular |
+# | label-fed VAE | `dsr_vae` | words and role labels | Anywhere in the code |
+# | conditional VAE | `cvae` | words and role labels | Anywhere, and to the decoder too |
+# | role VAE (ours) | `role_vae` | words | A block of a large code for each |
+# | extent VAE (ours) | `extent_vae` | words | A dimension of a small code for each |
 #
-# Every verdict is computed from this run's results files. Where a notebook gives intervals, a claim is
-# **replicated** if all of them lie on the side that it predicts, **not replicated** if any lies wholly on the
-# other, and otherwise **inconclusive**. A claim of notebook 4 or 5 that replicates gets a second answer: whether
-# it survives the controls. Notebook 16 states its own rule.
-# The second paper used ELMo and other data, so there we can compare only the size of a gain, from one training seed:
+# All but the first learn from role labels. The label-fed VAE need only be able to give them back, so they
+# spread over its whole code, and it scores low on metrics such as MIG that want one dimension a role. Our two
+# score higher because they are built with such dimensions.
+#
+# Throughout, a word is $w$, a definition $x$, its roles $r$ and its factors $y$. An encoder $q$ gives it a
+# code $z$, a decoder $p$ writes it back, and $\lambda$ weighs the KL term, which is the price of what the
+# code holds. A word's vector is $v$, and the syntax map is $f$.
+#
+# ## The papers' claims, one by one
+#
+# An arrow runs from the baseline to the proposed model. A claim is *replicated* if every interval lies on the
+# side that it predicts, *not replicated* if any lies wholly on the other, and otherwise *inconclusive*. The
+# second paper used another encoder and other data, so there we ask for half of the published gain, and call
+# less *in part*.
 
 # %%
-show_source(verdicts.by_size)
-show_table(theirs.drop(columns="value").set_index(["source", "claim"]))
+theirs, ours = table[table["source"] != "ours"], table[table["source"] == "ours"]
+show_table(theirs[["claim", "notebook", "published", "this run", "verdict"]], index=False)
 
 # %% [markdown]
-# An arrow runs from the baseline to the proposed model: from the
-# LSTM to `vae` and `dsr_vae`, or from the raw encoder to the distilled map. A signed figure is a mean difference. Published figures of the first paper are for
-# WordNet. Its traversals and interpolations are given as examples and not as claims that can be scored; notebook 4
-# shows ours, and measures them.
+# ## Our own aims
 #
-# The controls matter because the supervised encoders **read** the roles that they are then judged on: a plain count
-# of the roles gets the same input, and learns nothing. Likewise notebook 8 sets the triplet loss against a
-# closed-form map from the same sentences, to see how much the training adds.
-#
-# ## Beyond the papers
-#
-# These claims are our own, and their thresholds were set before the results. Flan-T5 must lead by more than the
-# paired interval. An edit must, on average over the factors, bring 70% of the donor's words and keep 80% of the
-# rest. Induced roles are judged by the mean over four metrics. The small code needs MIG 0.3 and disentanglement 0.5,
-# and its decoder must obey 80% of edits, with every other factor unchanged in 80%. The second paper's claims are judged
-# on its own method, triplets from a random start; our map, which starts from LDA, is judged here.
+# The thresholds were set before the results. Flan-T5 must lead by more than the paired interval. The small
+# code needs MIG 0.3 and disentanglement 0.5, and its decoder must obey 80% of edits, with every other factor
+# unchanged in 80%.
 
 # %%
 show_table(ours[["claim", "notebook", "this run", "verdict"]], index=False)
@@ -139,6 +134,8 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 # Roles and data:
 #
 # - Cer, D. et al. (2017). SemEval-2017 task 1: semantic textual similarity. *SemEval*.
+# - Cooper, L. et al. (2013). The Plant Ontology as a tool for comparative plant anatomy and genomic analyses.
+#   *Plant and Cell Physiology*.
 # - Miller, G. A. (1995). WordNet: a lexical database for English. *Communications of the ACM*.
 # - Silva, V., Handschuh, S. and Freitas, A. (2016). Categorization of semantic roles for dictionary definitions.
 #   *CogALex*.
@@ -146,6 +143,7 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 #
 # Models:
 #
+# - Ben Allal, L. et al. (2025). SmolLM2: when smol goes big. *arXiv:2502.02737*.
 # - Bowman, S. R. et al. (2016). Generating sentences from a continuous space. *CoNLL*.
 # - Chung, H. W. et al. (2024). Scaling instruction-finetuned language models. *JMLR*.
 # - Devlin, J. et al. (2019). BERT: pre-training of deep bidirectional transformers for language understanding. *NAACL*.
@@ -170,3 +168,6 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 # %%
 found = table.dropna(subset="value").rename(columns={"source": "model", "claim": "metric"})
 run.finish(tidy({"notebooks_read": len(results)}, model="unbraid"), found)
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,22 +9,28 @@
 # ---
 
 # %% [markdown]
-# # 1. Definitions, their roles and their generative factors
+# # 1. What are dictionary definitions made of?
 #
-# To ask whether a representation is *disentangled*, one needs to know what it ought to pull apart.
-# Images of shapes come with an answer: size, colour, position. Sentences do not. Carvalho, Mercatali,
-# Zhang and Freitas (2023) observe that one kind of sentence comes close. A dictionary definition
-# names a broader class and then says what sets its subject apart, and it does so from a small stock
-# of parts. Those parts, the **definition semantic roles**, can stand in for generative factors.
-#
-# This notebook introduces the definitions, the roles and the factors that all the later ones use.
+# To ask whether a model pulls things apart, one must know what the things are. A picture of a shape has a
+# size, a colour and a position. Most sentences have no such list, but Carvalho et al. (2023) saw that
+# definitions come close.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
+
+# %% [markdown]
+# "A large hawk that feeds on rodents" names a broader class, *hawk*, and then says what sets this kind apart.
+# Such parts are **roles**. The later notebooks group them into **factors**, the things that a disentangled
+# code should keep in dimensions of their own.
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 from unbraid.definitions import factors
@@ -37,7 +43,7 @@ run = Run("01_data", profile, settings, out)
 corpus = load_corpus(run)
 
 # %% [markdown]
-# ## Roles
+# ## Roles (Figure 1, Table 7)
 #
 # Write a definition as words $x = x_1 \dots x_T$, each with a role, $r = r_1 \dots r_T$. The roles are
 # those of Silva, Handschuh and Freitas (2016):
@@ -89,7 +95,7 @@ say(
 )
 
 # %% [markdown]
-# ## Three kinds of definition
+# ## Three kinds of definition (Table 1)
 #
 # The paper uses three corpora. WordNet's glosses were written to one plan. Wiktionary's senses are
 # looser; we strip their usage labels and markup, and leave out those that only point elsewhere, such
@@ -205,7 +211,7 @@ else:
     say("This check is off. It needs `wikipedia` in `survey.corpora`, with the sampled pages.")
 
 # %% [markdown]
-# ## From roles to factors
+# ## From roles to factors (Figure 3)
 #
 # A **factor** $y_k$ is a group of roles that are taken to vary together. The paper tries four
 # groupings: by meaning (1 and 3) and by syntactic function (2 and 4), with the supertype (1 and 2)
@@ -276,3 +282,6 @@ run.finish(
     *(tidy(dict(row), model="data", corpus=name) for name, row in ours.iterrows()),
     labels.results(frequencies, by_role, agreed, heads),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,19 +9,23 @@
 # ---
 
 # %% [markdown]
-# # 2. The unsupervised and the role-supervised VAE
+# # 2. What does a VAE learn if it is also given the roles?
 #
-# A variational autoencoder squeezes a definition $x$ into a vector $z$ and tries to write it out
-# again. Nothing in that task says that $z$ should keep a definition's structure apart from its
-# subject. The idea of Carvalho et al. (2023) is to give $z$ a second job: it must also give back the
-# roles $r$ of notebook 1. This notebook trains both models and asks what each has learnt.
+# A variational autoencoder (VAE) squeezes a definition $x$ into a vector $z$, its **code**, and writes it out
+# again. Carvalho et al. (2023) give the code a second job: it must also give back each word's role $r$, such
+# as "broader class" or "purpose".
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 from unbraid.definitions.vae import DSRVAE, VAE, SeparateDSRVAE
@@ -36,7 +40,25 @@ run = Run("02_vaes", profile, settings, out)
 corpus = load_corpus(run)
 
 # %% [markdown]
-# ## The unsupervised objective
+# ## Three VAEs (Figure 2)
+#
+# The paper has three models. The **plain VAE** (`vae`) sees only words. The **label-fed VAE** (`dsr_vae`, for
+# definition semantic roles) is handed the roles as well, and must give them back. The **conditional VAE**
+# (`cvae`) of notebook 3 also hands them to its decoder. None is the *role VAE* of notebook 10, which is ours
+# and finds the roles in the words.
+
+# %% tags=["redrawn"]
+from unbraid.report import diagrams
+
+run.figure(
+    "architectures",
+    diagrams.three_vaes(),
+    "The paper's three VAEs. Grey boxes are role labels. Both supervised encoders are handed the labels "
+    "that notebook 5 scores them on.",
+)
+
+# %% [markdown]
+# ## The plain objective
 #
 # An encoder turns $x$ into a Gaussian $q(z \mid x)$. A decoder $p(x \mid z)$ writes the definition from a
 # sample of it, one sub-word piece at a time. Training maximises
@@ -93,8 +115,8 @@ show_source(DSRVAE.terms, DSRVAE.posterior)
 show_source(SeparateDSRVAE.terms)
 
 # %% [markdown]
-# We train both. Throughout, `dsr_vae` is the joint reading and `dsr_vae (separate)` the other; results
-# files tell them apart in the column `posterior`.
+# We train both. `dsr_vae` is the joint reading, the label-fed VAE of the other notebooks. `dsr_vae
+# (separate)` has the roles only as a second task.
 #
 # ## Training
 #
@@ -201,3 +223,6 @@ model.decode(codes)
 
 # %%
 run.finish(results)
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,19 +9,23 @@
 # ---
 
 # %% [markdown]
-# # 3. The conditional VAE: giving the decoder the roles
+# # 3. Does a decoder that is told the roles obey them?
 #
-# The supervised VAE of notebook 2 makes $z$ remember a definition's roles. The paper's third model
-# hands them to the decoder instead. A decoder that is told "a quality, a supertype, then an event"
-# has only to find the words, and whoever calls it can ask for another shape. This notebook asks what
-# that changes, and whether the decoder does as it is told.
+# The paper's third model, the **conditional VAE** (`cvae`), hands a definition's roles to the decoder. Told
+# "a quality, a broader class, then an event", it has only to find the words, and a caller can ask for another
+# shape. Notebook 2 draws it beside the other two.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 from unbraid.definitions.layers import RoleGuide
@@ -176,3 +180,6 @@ show_roles(
 
 # %%
 run.finish(results, obedience)
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,22 +9,29 @@
 # ---
 
 # %% [markdown]
-# # 4. What does the latent space look like?
+# # 4. Do the codes cluster by their roles?
 #
-# A VAE's code is a point in a continuous space, so one can move it and read what comes out. Carvalho
-# et al. (2023) do that in three ways: they move one dimension (their Table 2), walk from one definition
-# to another (Table 3), and draw the whole space in two dimensions (Figures 4 and 6). This notebook does
-# the same for their three models and for the role VAE of notebook 10.
-#
-# A handful of examples can be made to show almost anything. So every example here is drawn by seed,
-# and each kind is followed by a measure taken over many.
+# Carvalho et al. (2023) plot their VAEs' codes, see definitions with the same roles gather together, and read
+# that as disentanglement. But their supervised encoders are handed those roles. We measure the clusters, and
+# ask what the labels would give with no model.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
+
+# %% [markdown]
+# A code is a point in a space, so one can also move it and read what comes out. The paper does that along one
+# dimension, and from one definition to another. We do both for its plain (`vae`), label-fed (`dsr_vae`) and
+# conditional (`cvae`) VAEs, and for our role VAE of notebook 10. A few examples can be made to show anything,
+# so ours are drawn by seed, and each kind is then measured over many.
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import numpy as np
 import pandas as pd
 
@@ -60,7 +67,7 @@ drawn = latent.examples(run, corpus, models[-1], 4)
 # decoder also needs roles; between two definitions there are none to give it, so it takes those that it
 # decodes from the code.
 #
-# ## Traversals
+# ## Moving one dimension (Table 2)
 #
 # A traversal holds every dimension of a code but one, and decodes as that one moves. If the dimension
 # stands for one factor, only that part of the text should change. Here it is the dimension that varies
@@ -97,7 +104,7 @@ say(
 # changing too much. The role VAE is close to that case by design. A word is spread over all the
 # dimensions of a slot, with room for noise, so its unit of control is the block and not the dimension.
 #
-# ## Interpolations
+# ## From one definition to another (Table 3)
 #
 # Between the posterior means $z_1$ and $z_2$ of two definitions lies the line
 #
@@ -165,7 +172,7 @@ nearest = {m.name: m.model.nearest(drawn[3:4], others, 3)["text"] for m in model
 show_table(pd.DataFrame(nearest), index=False)
 
 # %% [markdown]
-# ## The whole space
+# ## The whole space (Figure 4, Figure 6)
 #
 # The paper colours each definition by its differentia, from all quality to all event, and reads the
 # clusters as evidence of disentanglement. Both projections below start from the first fifty principal
@@ -213,16 +220,16 @@ every = every.assign(model=every["model"] + told_apart)
 show_table(with_intervals(every, ["purity", "changes_text", "in_one_place", "directness"]))
 
 # %% [markdown]
-# The published effect **appears** if `dsr_vae` is purer than the plain VAE. It **survives** if it is also purer
-# than each control, and still ahead of the plain VAE from words alone.
+# The paper's claim needs the label-fed VAE to be purer than the plain one, which is the first row below. To
+# be more than leakage, it should also lead each control, and keep its lead on words alone.
 
 # %%
 gaps = controls.purity_differences(results)
 show_table(gaps.drop(columns="question"), digits=2, index=False)
 answer = controls.answers(gaps, questions=["clusters"]).iloc[0]
 say(
-    f"Does the effect appear? **{answer['appears'].capitalize()}.** "
-    f"Does it survive the controls? **{answer['survives'].capitalize() or 'There is none to test'}.**"
+    f"Is the label-fed VAE purer than the plain one? **{answer['appears'].capitalize()}.** "
+    f"Is it clearly ahead of every control too? **{answer['survives'].capitalize() or 'There is none to test'}.**"
 )
 
 # %% [markdown]
@@ -237,3 +244,6 @@ say(
 
 # %%
 run.finish(results)
+
+# %% tags=["redrawn"]
+answer.show(run)

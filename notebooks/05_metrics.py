@@ -9,21 +9,23 @@
 # ---
 
 # %% [markdown]
-# # 5. How disentangled are the codes?
+# # 5. Do role labels make the codes more disentangled?
 #
-# A code is disentangled if each of its dimensions follows one generative factor, and each factor is
-# found in few dimensions. Carvalho et al. (2023) measure that with eight metrics, and report that role
-# supervision improves several. A score means little by itself, though. Some of these metrics give
-# noise a high mark, and the supervised encoders read the very labels that they are scored against.
-# So each of the paper's claims gets two answers here: does the published effect **appear**, and does it
-# **survive** controls that get the same input and learn nothing from it?
+# A code is **disentangled** if each dimension follows one factor, such as whether a definition names a place.
+# Carvalho et al. (2023) measure that with eight metrics, and report that training with role labels helps. We
+# repeat their test, and add controls that get the same labels and learn nothing from them.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import numpy as np
 import pandas as pd
 
@@ -34,7 +36,7 @@ from unbraid.pipeline.run import Run
 from unbraid.pipeline.scoring import held_out_factors
 from unbraid.pipeline.sweep.baselines import audited, baseline_scores, first_corpus
 from unbraid.report import plots, scores, study
-from unbraid.report.display import listed, quoted, say, show_source, show_table
+from unbraid.report.display import quoted, say, show_source, show_table
 from unbraid.runner.sweep import sweep_results
 
 run = Run("05_metrics", profile, settings, out)
@@ -46,15 +48,10 @@ scoring = cell_run.settings.scoring
 grouping, reading = sweep["grouping"].dropna().iloc[0], scoring.reading
 
 # %% [markdown]
-# ## The answers
-
-# %%
-differences = controls.differences(narrow, grouping, reading)
-unfinished = verdicts.unfinished_cells(plain)
-answers = controls.answers(differences, trained_enough=not unfinished)
-say(study.answer_sentences(answers, differences))
-if unfinished:
-    say("These models saw too few definitions, or ignore their codes, so no claim is decided.")
+# ## All eight metrics
+#
+# The plain VAE is `vae`, the label-fed one `dsr_vae` and the conditional one `cvae`; notebook 2 draws them.
+# Hollow marks are their controls.
 
 # %%
 top = verdicts.largest(narrow[(narrow["corpus"] == corpus.name) & (narrow["grouping"] == grouping)])
@@ -70,9 +67,7 @@ run.figure(
 )
 
 # %% [markdown]
-# The rest of the notebook explains that figure: first the metrics, then the controls.
-#
-# ## The eight metrics
+# ## What each metric asks
 #
 # Each takes the posterior means $z$ of held-out definitions and their factors $y_1 \dots y_K$.
 #
@@ -136,37 +131,48 @@ run.figure(
     f"Association between the factors in {len(factors):,} test definitions, under the "
     f"{run.settings.scoring.reading} reading: 0 is independence and 1 identity.",
 )
-say("\n".join(f"- {quoted(note)}" for note in factors.attrs["notes"]) or "No values were merged.")
+for note in factors.attrs["notes"]:
+    say(quoted(note))
 
 # %% [markdown]
 # ## The models
 #
 # The paper crosses three corpora, three models and four latent sizes, and scores each model under four
 # groupings. Here each such **cell** is a run of `notebooks/cell.ipynb`, with its own folder under
-# `cells/`. The table gives means at the largest size. `late_gain` is the share by which the validation
-# loss fell in the last fifth of training.
+# `cells/`. The table gives means at the largest size on the first corpus; the results file has every cell.
+# `late_gain` is the share by which the validation loss fell in the last fifth of training.
 
 # %%
-for (variant, width), rows in sweep.fillna({"variant": ""}).groupby(["variant", "hidden_size"]):
-    if variant != "shuffled":
-        say(f"LSTMs {width} wide, trained in {listed(rows['precision'].unique())}:")
-        table = study.training_table(verdicts.largest(rows), verdicts.undertrained(sweep))
-        show_table(table.drop(columns="undertrained"), digits=2)
+first = sweep[(sweep["corpus"] == corpus.name) & (sweep["variant"] != "shuffled")]
+tables = {
+    f"{width:.0f} wide": study.training_table(verdicts.largest(rows), verdicts.undertrained(sweep))
+    for width, rows in first.groupby("hidden_size")
+}
+show_table(pd.concat(tables).droplevel("corpus").drop(columns="undertrained"), digits=1)
 
 # %% [markdown]
-# ## Table 4
+# ## Beside the paper's scores (Table 4)
 #
 # The paper does not say what a factor's value is. The authors' later code takes the sequence of its role
 # labels, our `pattern` reading, so that is what stands beside their figures. The two are still not
-# strictly comparable, as theirs come from another labeller. Arrows mark errors, and ± is half a 95%
-# interval. A published figure that lies near our floor may be chance.
+# strictly comparable, as theirs come from another labeller. Arrows mark errors. A published figure
+# that lies near our floor may be chance. The other corpora and widths, and the intervals, are in
+# [the results file](../results/05_metrics.csv).
 
 # %%
 trained = verdicts.largest(sweep).query("control == 'none' and grouping == @grouping")
 compared = "pattern" if "pattern" in set(trained["reading"]) else reading
-for width, rows in trained[trained["reading"] == compared].groupby("hidden_size"):
-    say(f"LSTMs {width} wide (the paper's are 512), grouping {grouping}, the `{compared}` reading:")
-    show_table(study.table_four(rows))
+rows = trained.query("reading == @compared and corpus == @corpus.name")
+rows = rows[rows["hidden_size"] == rows["hidden_size"].max()]
+four = study.table_four(rows).droplevel(0)
+floor = four.xs("floor", level=1).mean()
+four = four.drop(["±", "floor"], level=1)
+four.loc[("our floor", ""), :] = floor
+show_table(four, digits=2)
+say(
+    f"On {quoted(corpus.name)}, with LSTMs {rows['hidden_size'].max():.0f} wide (the paper's are 512), "
+    f"grouping {grouping} and the `{compared}` reading."
+)
 
 # %% [markdown]
 # ## Learning or leakage?
@@ -183,34 +189,40 @@ for width, rows in trained[trained["reading"] == compared].groupby("hidden_size"
 # | words alone | The trained model with the `roles_withheld`, which it never met in training | The labels |
 # | `length` | The number of words, as a code of one dimension | Everything else |
 #
-# A claim becomes a few differences that should be positive. **RQ1** sets each supervised model against
-# the plain VAE and **RQ2** against its floor, on z-diff and explicitness, the two metrics that the paper
-# finds improved throughout. **RQ3** is the lead over the floor under syntactic groupings less that under
-# semantic ones, and for modularity the reverse. **Size** is the largest code's lead less a small one's. The
-# answer is yes if every interval lies above zero, and no if any lies below.
+# Here is each supervised model's lead over the plain VAE and over each control, on the two metrics that the
+# paper finds improved throughout, with 95% intervals over the seeds. A lead that is learnt should be positive
+# in every row.
 
 # %%
-show_source(verdicts.verdict)
-show_table(answers)
+differences = controls.differences(narrow, grouping, reading)
 rq1 = differences.query("question == 'RQ1'").rename(columns={"contrast": "model"})
 if len(rq1):
     show_table(scores.with_intervals(rq1, list(verdicts.CONSISTENT)))
 
 # %% [markdown]
-# Those are the differences for RQ1; the results file has the others. So far a factor's value has been read
-# in one way. `extent` is how long its span is, `pattern` its labels, and `content` the class of its head word.
-# The supervised encoders are handed the first two, and only the last is about what a definition says.
+# The paper makes four claims. We grant one if all its differences lie above zero, interval and all, and deny
+# it if any lies wholly below. For the groupings the difference is in the lead over the floor, with modularity
+# reversed as in the paper.
+
+# %%
+unfinished = verdicts.unfinished_cells(plain)
+answers = controls.answers(differences, trained_enough=not unfinished)
+say(study.answer_sentences(answers, differences))
+if unfinished:
+    say("These models saw too few definitions, or ignore their codes, so no claim is decided.")
+
+# %% [markdown]
+# So far a factor's value has been how long its span is (`extent`). It could also be its labels (`pattern`),
+# or the class of its head word (`content`). The supervised encoders are handed the first two, and only the
+# last is about what a definition says. Does supervision help under each?
 
 # %%
 by_reading = {
-    name: controls.answers(controls.differences(narrow, grouping, name), not unfinished)
+    name: controls.answers(controls.differences(narrow, grouping, name), not unfinished).loc["RQ1"]
     for name in top["reading"].unique()
 }
-show_table(
-    pd.concat(by_reading, axis=1)
-    .loc[["RQ1", "RQ2"], (slice(None), ["appears", "survives"])]
-    .sort_index(axis=1)
-)
+asked = {"appears": "beats the plain VAE", "survives": "beats the controls too"}
+show_table(pd.DataFrame(by_reading).loc[list(asked)].rename(index=asked))
 
 # %% [markdown]
 # ## Would longer training change it?
@@ -231,7 +243,7 @@ if "epoch" in view:
     )
 
 # %% [markdown]
-# ## Figure 5: sizes and groupings
+# ## Sizes and groupings (Figure 5)
 #
 # Chance differs with the number of factors and of dimensions, so both figures give a score's lead over
 # its own floor. They keep to the first corpus, whose models all have the same data and epochs. The paper
@@ -247,7 +259,6 @@ if len(main):
     run.figure("sizes", by_size, f"Grouping {grouping}, {spread}")
     by_grouping = study.margins_figure(verdicts.largest(main), "grouping", "grouping")
     run.figure("groupings", by_grouping, f"The largest size, {spread}")
-    say(study.size_sentence(main[main["grouping"] == grouping]))
 
 # %% [markdown]
 # ## Anyone's encoder
@@ -280,3 +291,6 @@ run.finish(
     others.assign(part="audit"),
     contrasts.assign(part="contrasts", corpus=corpus.name),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,18 +9,26 @@
 # ---
 
 # %% [markdown]
-# # 6. Do these models write better definitions?
+# # 6. Do the VAEs write better definitions than an LSTM?
 #
 # Give a model a word that it has never seen defined, and ask for the definition. Carvalho et al. (2023)
-# report that their VAEs do this better than an LSTM, and credit disentanglement. This notebook repeats the
-# comparison, sets it against two systems that learn nothing, and then builds a model that one might use.
+# report that their VAEs do this better than a plain LSTM, and credit disentanglement. We repeat the contest,
+# and add a pretrained model and two systems that learn nothing.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
+
+# %% [markdown]
+# Notebook 16 asks how the paper could have got its perplexities. For definitions to use, go to notebook 17.
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 from itertools import product
 from pathlib import Path
 
@@ -108,7 +116,7 @@ show_table(pd.DataFrame({name: [measure.value()] for name, measure in toy.items(
 # The paper's scores on WordNet, 9.1 to 10.3, are below that. So beside this `bleu_sentence` we give
 # sacreBLEU's corpus BLEU and chrF, all on lower-cased words, with a headword's test definitions as references.
 #
-# ## Table 6
+# ## Beside the paper's scores (Table 6)
 #
 # Here the models decode by sampling, as in the paper.
 
@@ -139,7 +147,9 @@ show_table(claims, digits=2, index=False)
 found = [
     f"**{defining_verdict(rows)}** on {name}" for name, rows in claims.groupby("corpus", sort=False)
 ]
-say(f"The claim is {listed(found)}. The bounds use K = {modelling.samples}.")
+say(
+    f"That the VAEs beat the LSTM is {listed(found)}. Each bound takes {modelling.samples} draws of z."
+)
 
 # %% [markdown]
 # An encoder that was trained on whole definitions may take a lone word for a very short one, and tell the
@@ -150,7 +160,7 @@ show_table(fairer.query("metric == 'bleu_sentence'"), digits=2, index=False)
 found = [f"**{defining_verdict(rows)}** on {n}" for n, rows in fairer.groupby("corpus", sort=False)]
 lengths = sampled.query("metric == 'length' and corpus == @pairs.corpus")
 say(
-    f"Read that way, the claim is {listed(found)}. In the paper's way, the mean lengths in words are "
+    f"With z from the prior, it is {listed(found)}. The paper's way gives definitions of these mean lengths: "
     f"{listed(f'{row.value:.1f} for `{row.model}`' for row in lengths.itertuples())}."
 )
 
@@ -179,7 +189,7 @@ say(
 )
 
 # %% [markdown]
-# ## A model to use
+# ## A pretrained model, and two floors
 #
 # `flan_t5` is Flan-T5 small, tuned to write a mark for each role before its words. Its prompt holds the word
 # and, as a **hint**, the nearest training word with its definition (or several: `modelling.flan.model.hints`). Some training prompts also ask
@@ -235,7 +245,7 @@ for name in tuned:
     beaten = [quoted(rival) for rival in rivals if least[f"{name} − {rival}"] > 0]
     say(
         f"`{name}` has **{bleu[name] / max(bleu['lstm'], 1e-3):.1f} times** the LSTM's corpus BLEU. On "
-        f"both measures it is ahead, by more than the interval, of: {listed(beaten)}."
+        f"BLEU and chrF alike it clearly beats {listed(beaten)}."
     )
 copies = {name: round(s.measures["copied"].value() * len(wanted)) for name, s in systems.items()}
 say(
@@ -257,7 +267,7 @@ if abroad:
     show_table(pd.concat(tables), digits=2)
 
 # %% [markdown]
-# ## Table 5
+# ## What they write (Table 5)
 #
 # The paper's five words, which were kept out of training, and five drawn by seed.
 
@@ -302,3 +312,6 @@ run.finish(
     pd.concat([claims, added, leads]).assign(part="differences"),
     fairer.assign(part="differences, z from the prior"),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,22 +9,23 @@
 # ---
 
 # %% [markdown]
-# # 7. Parallel sentences: the same structure in other words
+# # 7. Can a language model change the words and keep the structure?
 #
-# The definition VAEs are told where the structure is, by role labels. Ravfogel, Elazar, Goldberger and
-# Goldberg (2020) do without labels. Their idea is that structure is what stays when the words change.
-# Given many groups of sentences that are built alike but say different things, a model can learn what
-# the members of a group share.
-#
-# No corpus comes in such groups, so they are manufactured. This notebook asks whether a masked
-# language model can change a sentence's words and keep its structure.
+# "The farmer sold his horses" and "The widow lost his keys" are built alike. Ravfogel et al. (2020) make
+# thousands of such **parallel sentences** with a masked language model, so that syntax can be learnt without
+# labels, as whatever stays when the words change.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 from unbraid.pipeline.run import Run, tidy
@@ -37,7 +38,7 @@ run = Run("07_parallel_sentences", profile, settings, out)
 generation, seeds = run.settings.syntax.generation, seed_set(run)
 
 # %% [markdown]
-# ## The procedure
+# ## Making parallel sentences (as in the talk)
 #
 # Start from a **seed** sentence $w_1 \dots w_n$. Its function words, numerals and punctuation are the
 # scaffolding, and are neither replaced nor proposed. Visit each content word $w_i$ in turn, hide it
@@ -187,3 +188,6 @@ run.finish(
     tidy(changed, model="variants", **columns),
     *(tidy(measures, model=name, **columns) for name, measures in kept.items()),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,20 +9,23 @@
 # ---
 
 # %% [markdown]
-# # 8. Distilling syntax with one matrix
+# # 8. Can one matrix keep the syntax and drop the words?
 #
-# A contextual vector says both which word this is and what it is doing in its sentence. Ask for its
-# nearest neighbour in a corpus, and the first of these usually wins: the answer is the same word
-# somewhere else. Ravfogel et al. (2020) claim that a single matrix, learnt from the parallel sentences
-# of notebook 7, can turn that around, so that the neighbour is a different word in the same
-# grammatical place. This notebook trains that matrix and tests the claim.
+# Ask a model such as BERT for the word nearest to *sold* in some sentence, and it usually answers *sold* in
+# another. Ravfogel et al. (2020) claim that one matrix, learnt from the parallel sentences of notebook 7,
+# makes the answer a different word with the same grammatical job.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 import torch
 
@@ -39,6 +42,16 @@ from unbraid.syntax import triplets
 
 run = Run("08_triplet_distillation", profile, settings, out)
 pool, seeds = Pool(run), seed_set(run)
+
+# %% tags=["redrawn"]
+from unbraid.report import diagrams
+
+run.figure(
+    "triplet",
+    diagrams.triplet(),
+    "From a sentence to a triplet. The same two positions in a sentence and in its sibling give the "
+    "anchor and the positive; any other sentence gives a negative.",
+)
 
 # %% [markdown]
 # ## Triplets of differences
@@ -103,7 +116,7 @@ run.figure(
 )
 
 # %% [markdown]
-# ## Closest words
+# ## Closest words (as in the talk)
 #
 # Though trained on differences, $f$ is used on single words. Each content word of a treebank's test
 # part is a query, and its answer is the nearest content word of any *other* sentence, by exact cosine
@@ -130,7 +143,7 @@ answers = [pool.answer(vectors[name], space) for name, space in spaces.items()]
 show_marked([[(mine, [at]), *answers]], header)
 
 # %% [markdown]
-# ## Measuring it
+# ## Agreement, purity and t-SNE (as in the talk)
 #
 # If the map keeps structure, a query and its answer should more often have the same dependency label,
 # hang from a head with the same label, and lie at a like depth in their trees. If it drops the words,
@@ -239,3 +252,6 @@ for count, gain in over_raw.get("random fillers", {}).items():
 
 # %%
 run.finish(results, elsewhere, ablated)
+
+# %% tags=["redrawn"]
+answer.show(run)

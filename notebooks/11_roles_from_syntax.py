@@ -9,20 +9,28 @@
 # ---
 
 # %% [markdown]
-# # 11. Does distilled syntax supply the roles without labels?
+# # 11. Can syntax, learnt without labels, stand in for the role labels?
 #
-# The first paper needs a role for every word of every definition. The second finds structure with no labels at
-# all. Roles are largely a matter of structure: the supertype is the head of the phrase, and an event is a
-# clause that hangs from it. So the second method might stand in for the labeller that the first depends on.
-# Neither source tries this. We ask it three ways, with fewer labels each time: can a few labelled definitions
-# train a tagger, do the vectors fall into roles by themselves, and are such clusters enough to train the role VAE?
+# The first paper needs a role for every word of every definition. The second finds structure with no labels
+# at all, and roles are largely structure: the broader class heads the phrase, and an event is a clause that
+# hangs from it. So might the second method replace the labeller?
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
+
+# %% [markdown]
+# Neither paper tries this. We ask it three ways, with fewer labels each time. Can a few labelled definitions
+# train a tagger? Do the vectors fall into roles by themselves? And are such clusters enough to train the role
+# VAE of notebook 10?
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import numpy as np
 import pandas as pd
 
@@ -209,3 +217,6 @@ gaps = [
     for name, row in closed.drop("length alone").iterrows()
 ]
 run.finish(tagging, clustering, scores, *gaps)
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,20 +9,22 @@
 # ---
 
 # %% [markdown]
-# # 12. What does each stage cost?
+# # 12. What does it all cost?
 #
-# Every experiment here pays for the training loop and for the metrics, many times over. This notebook
-# measures those, and the making of the data.
-# Seconds depend on the machine and on what else it is doing, so each claim is a ratio
-# between two things measured in the same run. The measurements are stored like any other result, and
-# are taken again when the machine or a package's version changes.
+# This appendix times training, scoring and the tools. Seconds depend on the machine, so each claim of speed
+# is a ratio of two things measured in one run.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 from unbraid.pipeline.corpus import load_corpus
@@ -92,9 +94,9 @@ say(
 # on the way forward, two for its own gradient and two for its input's. With embeddings of width $E$,
 # hidden states of width $H$ and $V$ pieces, a token costs about
 #
-# $$6\,\big[\,\underbrace{3 \cdot 4H(E + H)}_{\text{three LSTM passes}} + \underbrace{HV}_{\text{softmax}}\,\big]$$
+# $$6\,\big[\,3 \cdot 4H(E + H) + HV\,\big]$$
 #
-# operations, as the encoder reads in two directions and the decoder in one. At the published size:
+# operations: three LSTM passes, as the encoder reads both ways, and then the softmax. At the published size:
 
 # %%
 E, H, V = 512, 512, 32_128
@@ -221,14 +223,23 @@ else:
 # %% [markdown]
 # ## Writing definitions
 #
-# A decoder that writes one definition spends its time fetching weights, not using them. `define` writes
-# many at once. Both models are timed untrained and greedy, for up to twelve steps.
+# A decoder that writes one definition spends its time fetching weights, not using them. The models of
+# notebook 6 write many at once. Both are timed untrained and greedy, for up to twelve steps.
 
 # %%
 defining = writing.defining_speed(run, corpus)
 show_table(defining, digits=1, index=False)
 gains = [f"`{row.model}` **{row.speedup:.1f} times**" for row in defining.itertuples()]
 say(f"On {timed.define_words} words, batching makes {listed(gains)} as fast.")
+
+# %%
+prompting = writing.prompting_speed(run, corpus)
+(own,) = prompting.itertuples()
+say(
+    f"`unbraid.define`, with {quoted(run.settings.defining.model.model)}, takes "
+    f"**{1 / own.words_per_second:.1f} s a word** on a list, in {own.peak_memory_gb:.1f} GB. Its first call "
+    f"takes {own.first_call_seconds:.0f} s, to load the model and index WordNet."
+)
 
 # %% [markdown]
 # ## Parallel sentences
@@ -300,6 +311,7 @@ run.finish(
     curves.rename(columns={"loss": "value"}).assign(metric="validation_loss"),
     scoring,
     defining.melt("model", var_name="metric"),
+    prompting.melt("model", var_name="metric"),
     growth.melt(["model", "definitions"], var_name="metric"),
     projected.assign(model="paper", metric="projected_hours").rename(columns={"hours": "value"}),
     rewriting.reset_index().melt("model", var_name="metric"),
@@ -307,3 +319,6 @@ run.finish(
     pd.concat([searching, distilling]).melt(["model", "sentences"], var_name="metric").dropna(),
     labelling.melt(["model", "rows"], var_name="metric"),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -9,19 +9,23 @@
 # ---
 
 # %% [markdown]
-# # 13. Syntax in use: other languages, other encoders, and search
+# # 13. Does it work in other languages, and can it find sentences built alike?
 #
-# Notebooks 7 to 9 needed a list of English function words, an English tagger and thousands of sentences. A
-# researcher with a few pages of Finnish has none of these. This notebook asks whether the method survives
-# without them, and then puts the map to the use that it suggests: finding sentences that are *built* alike,
-# whatever they are about.
+# Notebooks 7 to 9 needed an English tagger and thousands of sentences. A researcher with a few pages of
+# Finnish has neither. We make a syntax map from raw text alone, and then use one to search a corpus by
+# structure, whatever the sentences are about.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 import unbraid
@@ -209,3 +213,6 @@ run.finish(
     scores.assign(part="search"),
     easier.assign(part="search, any length"),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

@@ -11,17 +11,21 @@
 # %% [markdown]
 # # 14. What is left when structure is taken out?
 #
-# The syntax map learns from sentences that share a structure and differ in meaning. Ravfogel et al. (2020) close
-# by asking what the mirror image would give, and what structure their own map has learnt. Dictionaries supply that
-# mirror image: two of them, defining one word, say the same thing in different ways. This notebook fits a map to
-# such pairs, and then sets the two maps side by side.
+# The syntax map learns from sentences that share a structure and differ in meaning. Two dictionaries that
+# define one word give the mirror image: the same meaning in another structure. We fit the same kind of map to
+# such pairs, and set the two side by side.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 import unbraid
@@ -46,7 +50,7 @@ spaces = abilities.spaces(syntax_maps, meaning_maps)
 both = abilities.abilities(run, spaces, pairs.test)
 
 # %% [markdown]
-# ## The whole project in one picture
+# ## The two maps in one picture
 #
 # Take the definitions of words that neither map has seen, and ask each space for a definition's nearest neighbour.
 # Among definitions of *other* words, is it built alike? That is scored as in notebook 13, by the likeness of the two
@@ -264,3 +268,6 @@ run.finish(
     both.assign(part="abilities"),
     probed.assign(part="probes"),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

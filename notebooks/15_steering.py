@@ -11,19 +11,25 @@
 # %% [markdown]
 # # 15. Can a small code be disentangled from words alone, and be obeyed?
 #
-# In notebook 5 the supervised encoders are handed the roles that they are scored on. Here the encoder
-# reads only words, and the code has at most 128 dimensions. One of them stands for each factor, and turning
-# it should make that part of the definition come or go.
-#
-# This is **supervision**, and no discovery: labelled definitions teach the encoder what the factors are.
-# The questions are how many it takes, whether the decoder obeys, and what that costs.
+# The supervised VAEs of notebook 5 are handed the roles that they are scored on. Our **extent VAE** reads
+# only words. One dimension of its small code stands for each factor, such as a location, and turning it
+# should make that part of the definition come or go.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
+
+# %% [markdown]
+# This is supervision, and no discovery: labelled definitions teach the encoder what the factors are. The
+# questions are how many it takes, whether the decoder obeys, and what that costs.
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 import pandas as pd
 
 from unbraid import metrics
@@ -47,7 +53,7 @@ best = models[-1]
 results = pd.concat([steering.measures(run, corpus, each) for each in models])
 
 # %% [markdown]
-# ## The answer
+# ## How many labels does it take?
 #
 # MIG and disentanglement are those of notebook 5. For the decoder, a factor's dimension is set to present
 # in definitions whose reconstruction lacks that factor, and to absent in those that have it. Our labeller
@@ -88,7 +94,8 @@ show_source(ExtentVAE.content)
 # still due. Some blocks are emptied in training, so it learns to invent a span when $e_k$ asks for one that
 # $b_k$ does not describe.
 #
-# In a disentangled code each row below has one dark cell.
+# In a disentangled code each row below has one dark cell, at the far left. A block shows as a pale band, since its
+# words also tell whether the factor is there. The plain VAE's panel is nearly blank: no dimension of it says much of any factor.
 
 # %%
 factors = held_out_factors(run, corpus)
@@ -170,3 +177,6 @@ show_table(table[["mig", "disentanglement", "z_diff", "bleu", "kl"]], digits=2)
 
 # %%
 run.finish(results, untrained, counts, aided)
+
+# %% tags=["redrawn"]
+answer.show(run)

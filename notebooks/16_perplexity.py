@@ -11,18 +11,21 @@
 # %% [markdown]
 # # 16. By which perplexity do the VAEs beat the LSTM?
 #
-# In Table 6 of Carvalho et al. (2023), two VAEs define words with a perplexity of 80, and an LSTM with one of 89.
-# In notebook 6 the order is the reverse. That comparison is hard on the VAEs, though: they are trained on one
-# objective and scored on another. And the paper does not say how it computes the perplexity of a model with a
-# latent variable. So this notebook tries each reading, and then trains the VAEs for the one that can be compared
-# with an LSTM's.
+# Perplexity says how surprised a model is by a real definition. In Carvalho et al. (2023) two VAEs score 80
+# and an LSTM 89, but in notebook 6 the order is reversed. The paper does not say how it scores a model that
+# has a code, so we try each way.
+
+# %% tags=["redrawn"]
+from unbraid.report.answers import Answer
+
+answer = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
 settings = {}
 out = None
 
-# %%
+# %% tags=["setup"]
 from itertools import product
 
 import pandas as pd
@@ -47,7 +50,7 @@ pairs = load_pairs(run, corpus)
 definers = WordDefiners(run, pairs)
 
 # %% [markdown]
-# ## Four readings
+# ## Four readings of perplexity (Table 6)
 #
 # A perplexity is $e$ to the nats that a word costs. For a VAE, a definition $x$ of the headword $w$ has two costs:
 # $R = -\mathbb{E}_q \log p(x \mid w, z)$, that of its words given a $z$ that was encoded from it, and the KL,
@@ -93,7 +96,7 @@ lstm, measures = systems[0], [*READINGS, "bleu_sentence"]
 gaps = pd.DataFrame(difference(vae, lstm, m) for vae, m in product(systems[1:3], measures))
 show_table(gaps.drop(columns="corpus"), digits=1, index=False)
 found = verdicts.published_readings(gaps)
-say(f"The readings by which both VAEs beat the LSTM are: **{listed(map(quoted, found))}**.")
+say(f"Both VAEs beat the LSTM by **{listed(map(quoted, found))}**, and by no other reading.")
 
 # %% [markdown]
 # ## The fair contest
@@ -106,7 +109,9 @@ measures = ["perplexity", "bleu_sentence"]
 fair = pd.DataFrame(difference(vae, lstm, m) for vae, m in product(systems[3:], measures))
 show_table(fair.drop(columns="corpus"), digits=2, index=False)
 verdict = verdicts.defining_verdict(fair, published.BLEU_GAIN / 2)
-say(f"The published gain in BLEU is {published.BLEU_GAIN:.2f}. The claim is **{verdict}**.")
+say(
+    f"The paper's VAEs gain {published.BLEU_GAIN:.2f} BLEU. By the intervals above, their lead is **{verdict}** here."
+)
 
 # %% [markdown]
 # A VAE whose KL is near zero has stopped using its code, and is the LSTM again. That is the usual end of a text VAE
@@ -141,3 +146,6 @@ run.finish(
     fair.assign(part="differences, weight 1"),
     tuned.assign(part="best decoding"),
 )
+
+# %% tags=["redrawn"]
+answer.show(run)

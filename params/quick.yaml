@@ -99,4 +99,5 @@ settings:
     edits: 0
 
   # Costs: notebook 12, and what a job may use.
+  cluster: {side_by_side: true}
   performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 8, searched: 100}

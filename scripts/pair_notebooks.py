@@ -3,11 +3,8 @@
 from pathlib import Path
 
 import jupytext
-import nbformat
+
+from unbraid.runner.notebooks import write_notebook
 
 for source in sorted((Path(__file__).parents[1] / "notebooks").glob("*.py")):
-    notebook = jupytext.read(source)
-    notebook.metadata.pop("jupytext", None)
-    for number, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{number}"
-    nbformat.write(notebook, source.with_suffix(".ipynb"))
+    write_notebook(jupytext.read(source), source.with_suffix(".ipynb"))

@@ -1,11 +1,14 @@
-"""Tables and figures as files."""
+"""Tables and figures, as files and as a notebook's outputs."""
 
 import io
 import json
+from base64 import b64encode
+from contextvars import ContextVar
 from html import escape
+from typing import Any
 
 import pandas as pd
-from IPython.display import Image, display
+from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
@@ -36,9 +39,36 @@ def pdf_bytes(figure: Figure) -> bytes:
     return buffer.getvalue()
 
 
+Output = tuple[dict[str, Any], dict[str, Any]]  # data and metadata, each by MIME type
+# While `render` redraws a notebook it has no kernel, and outputs are gathered here by place.
+gathered: ContextVar[dict[str, Output] | None] = ContextVar("gathered", default=None)
+
+
+def publish(
+    data: dict[str, Any],
+    metadata: dict[str, Any] | None = None,
+    place: str | None = None,
+    update: bool = False,
+) -> None:
+    """Show an output. With `update`, it replaces the one that was shown in that `place`."""
+    if (outputs := gathered.get()) is not None:
+        outputs[place or str(len(outputs))] = data, metadata or {}
+    else:
+        display(data, raw=True, metadata=metadata, display_id=place, update=update)
+
+
+def markdown(text: str) -> dict[str, str]:
+    return dict.fromkeys(["text/markdown", "text/plain"], text)
+
+
+def figure_outputs(image: bytes, caption: str) -> list[Output]:
+    picture = {"image/png": b64encode(image).decode(), "text/plain": "<figure>"}
+    return [(picture, {"image/png": {"alt": escape(caption)}}), (markdown(f"*{caption}*"), {})]
+
+
 def show_figure(image: bytes, caption: str) -> None:
-    display(Image(image, alt=escape(caption)))
-    display(dict.fromkeys(["text/markdown", "text/plain"], f"*{caption}*"), raw=True)
+    for output in figure_outputs(image, caption):
+        publish(*output)
 
 
 def cell(setting: object) -> object:

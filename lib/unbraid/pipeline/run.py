@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import reduce
 from operator import getitem
+from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -26,15 +27,33 @@ _OWN_COLUMNS = ("seed", "data.corpus", "vae.latent_size", "vae.posterior")
 Columns = dict[str, object]  # what tells some rows of a results table from the others
 
 
-class Run:
+class Page:
+    """A notebook's name and folder, which is all that its figures need."""
+
+    def __init__(self, notebook: str, folder: Path) -> None:
+        self.notebook, self.folder = notebook, folder
+
+    def save_figure(self, name: str, figure: Figure) -> bytes:
+        """Write it under figures/, as PDF and as the PNG that is returned."""
+        image = png_bytes(figure)
+        for suffix, content in (("png", image), ("pdf", pdf_bytes(figure))):
+            write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.{suffix}", content)
+        return image
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        """Show a figure with its caption, and save it."""
+        show_figure(self.save_figure(name, figure), caption)
+
+
+class Run(Page):
     """Checks a notebook's parameters at once, and keeps what the notebook produces."""
 
     def __init__(
         self, notebook: str, profile: str = "quick", settings: object = None, out: object = None
     ) -> None:
-        self.notebook = notebook
         self.plan = plan(profile, settings, out)
-        self.settings, self.folder = self.plan.settings, self.plan.folder
+        self.settings = self.plan.settings
+        super().__init__(notebook, self.plan.folder)
         check_folder(self.plan, f"results/{notebook}.csv")
         # A stage scores whole corpora, the definitions that a model cannot hold among them.
         warnings.filterwarnings("ignore", r"\d+ of \d+ definitions", module=r"unbraid\.")
@@ -48,13 +67,6 @@ class Run:
         changed = copy.copy(self)
         changed.settings = Settings.checked(merge(self.settings.model_dump(), changes))
         return changed
-
-    def figure(self, name: str, figure: Figure, caption: str) -> None:
-        """Show a figure with its caption, and save it under figures/."""
-        image = png_bytes(figure)
-        for suffix, content in (("png", image), ("pdf", pdf_bytes(figure))):
-            write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.{suffix}", content)
-        show_figure(image, caption)
 
     def with_settings(self, table: pd.DataFrame) -> pd.DataFrame:
         """A column for each setting that the user chose, filled in where a row has none."""

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from unbraid.pipeline.findings.published import DEFINITION_MODELLING
+from unbraid.report.scores import with_intervals
 from unbraid.report.style import colour, panels, styled
 
 _MEASURES = [
@@ -31,6 +32,13 @@ def systems_table(results: pd.DataFrame) -> pd.DataFrame:
     table.insert(0, "perplexity", _perplexities(results, ["name"]))
     table.insert(0, "decoding", results.groupby("name")["decoding"].first())
     return table.fillna({"decoding": ""}).rename_axis(index=None, columns=None)
+
+
+def scores_table(results: pd.DataFrame) -> pd.DataFrame:
+    """The main measures of each system, with their intervals."""
+    shown = ["bleu_corpus", "chrf", "closest", "true_hypernym"]
+    table = with_intervals(results, [name for name in shown if name in set(results["metric"])])
+    return table.rename(columns={"bleu_corpus": "BLEU", "true_hypernym": "right broader class"})
 
 
 def table_six(results: pd.DataFrame) -> pd.DataFrame:

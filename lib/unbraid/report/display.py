@@ -9,15 +9,15 @@ from html import escape
 from typing import Any
 
 import pandas as pd
-from IPython.display import display
 
 from unbraid.definitions.roles import OUTSIDE, ROLES, spans
+from unbraid.pipeline.export import markdown, publish
 from unbraid.pipeline.export import show_figure as show_figure
 
 
 def say(text: str) -> None:
     """Show a sentence made from results, as Markdown. Pass users' text through `quoted`."""
-    display({"text/markdown": text, "text/plain": text}, raw=True)
+    publish(markdown(text))
 
 
 def quoted(text: object) -> str:
@@ -46,7 +46,7 @@ def show_source(*parts: object) -> None:
 def show_html(html: str, plain: str) -> None:
     """Show markup in which every piece of text is already escaped, and no `$` starts a formula."""
     wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
-    display({"text/html": wrapped, "text/plain": plain}, raw=True)
+    publish({"text/html": wrapped, "text/plain": plain})
 
 
 def show_text(text: str) -> None:

@@ -1,16 +1,12 @@
-"""Views of role editing: the swap test, its failures, and a widget to try it with."""
+"""Views of role editing: the swap test, and the tables beside it."""
 
-import warnings
-
-import ipywidgets as widgets
 import pandas as pd
-from IPython.display import display
 from matplotlib.figure import Figure
 
-from unbraid.definitions.role_vae.editing import RoleVAE
-from unbraid.report.display import Marked, changed, marked_table, plain, show_marked
+from unbraid.report.display import Marked, changed, plain, show_marked
 from unbraid.report.style import GREY, colour, panels, styled
-from unbraid.runtime.errors import InputError
+from unbraid.report.widget import show_swap_widget as show_swap_widget
+from unbraid.report.widget import swap_widget as swap_widget
 
 MEASURES = ["donor_words", "donor_whole", "old_gone", "rest_kept"]
 _HEADER = ["factor", "definition", "donor", "edited"]
@@ -117,39 +113,6 @@ def trade_figure(ablations: pd.DataFrame, full: pd.DataFrame, plain_vae: pd.Data
     return figure
 
 
-def swap_widget(model: RoleVAE, text: str, donor: str, factor: str) -> widgets.VBox:
-    """Two text boxes and a choice of factor. The last child shows the edit."""
-    wide = {"layout": widgets.Layout(width="95%"), "continuous_update": False}
-    inputs = [
-        widgets.Text(text, description="definition", **wide),
-        widgets.Text(donor, description="donor", **wide),
-        widgets.Dropdown(options=model.factors, value=factor, description="swap"),
-    ]
-    answer = widgets.HTML()
-
-    def update(_change: object = None) -> None:
-        answer.value = (
-            f'<div class="mathjax_ignore">{_edit(model, *(i.value for i in inputs))[0]}</div>'
-        )
-
-    for each in inputs:
-        each.observe(update, "value")
-    update()
-    return widgets.VBox([*inputs, answer])
-
-
-def _edit(model: RoleVAE, text: str, donor: str, factor: str) -> tuple[str, str]:
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        try:
-            rows = [_row(factor, text, donor, *model.swap([text], [donor], factor))]
-        except InputError as error:
-            return marked_table([[plain(str(error))]])
-    notes = [[plain(""), plain(str(warning.message))] for warning in caught or ()]
-    return marked_table(rows + notes, _HEADER)
-
-
-def show_swap_widget(model: RoleVAE, text: str, donor: str, factor: str) -> None:
-    """The widget, with the first edit as a table for viewers that have no kernel."""
-    html, words = _edit(model, text, donor, factor)
-    bundle = swap_widget(model, text, donor, factor)._repr_mimebundle_()
-    display(bundle | {"text/html": html, "text/plain": words}, raw=True)
+def contest_table(contest: pd.DataFrame) -> pd.DataFrame:
+    table = contest.pivot_table("value", "method", "metric", sort=False)
+    return table.rename(columns={"judge_perplexity": "perplexity"}).rename_axis(None, axis=1)

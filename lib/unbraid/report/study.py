@@ -10,7 +10,7 @@ from scipy.stats import t as student
 from unbraid.pipeline.findings.controls import CLAIMS, EFFECT
 from unbraid.pipeline.findings.published import DISENTANGLEMENT
 from unbraid.pipeline.findings.verdicts import pooled
-from unbraid.report.display import listed, quoted
+from unbraid.report.display import listed
 from unbraid.report.scores import EIGHT
 from unbraid.report.style import GREY, colour, panels, styled
 
@@ -20,11 +20,18 @@ _SHORT = {
     "z_min_var_error": "z_min_var ↓",
     "informativeness_error": "informativeness ↓",
 }
-_APPEARS = {"yes": "appears", "no": "does not appear", "unclear": "cannot be told from this run"}
-_SURVIVES = {
-    "no": "It **fails** against",
-    "yes": "It holds against",
-    "unclear": "It is open against",
+_APPEARS = {
+    "yes": "We see that too",
+    "no": "We find the opposite",
+    "unclear": "This run cannot tell",
+}
+_CONTROLS = {
+    "untrained": "an untrained encoder",
+    "shuffled_roles": "a twin that is given the wrong roles",
+    "shuffled_in_training": "a twin that was trained on the wrong roles",
+    "role_counts": "a count of the roles",
+    "words alone": "the baseline, once the labels are withheld",
+    "length": "the length alone",
 }
 
 
@@ -89,14 +96,13 @@ def answer_sentences(answers: pd.DataFrame, differences: pd.DataFrame) -> str:
             (differences["question"] == question) & (differences["control"] == EFFECT)
         ]
         sizes = effects.groupby("metric", sort=False)["value"].mean()
-        line = f"- **That {CLAIMS[str(question)]}** ({question}) {_APPEARS[row['appears']]}"
-        if len(sizes):
-            line += f": {listed(f'{value:+.2f} on {name}' for name, value in sizes.items())}"
-        line += "."
-        by_control = row.drop(["appears", "survives"]) if row["appears"] == "yes" else row[:0]
-        for answer, words in _SURVIVES.items():
-            if len(names := by_control.index[by_control == answer]):
-                line += f" {words} {listed(map(quoted, names))}."
+        line = f"- The paper says that **{CLAIMS[str(question)]}**. {_APPEARS[row['appears']]}"
+        line += f": the lead on z-diff is {sizes['z_diff']:+.2f}." if "z_diff" in sizes else "."
+        ahead = [name for key, name in _CONTROLS.items() if row.get(key) == "no"]
+        if row["appears"] == "yes" and ahead:
+            line += f" But at least one of its models loses, on one metric, to {listed(ahead)}."
+        elif row["appears"] == "yes":
+            line += " It beats the controls" + ("." if row["survives"] == "yes" else " in part.")
         lines.append(line)
     return "\n".join(lines)
 

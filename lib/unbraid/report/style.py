@@ -30,6 +30,7 @@ def _declared() -> dict[str, str]:
 # With those of the rivals and variants that are no class of their own.
 MODEL_COLOURS = _declared() | {
     "dsr_vae (separate)": RED,
+    "define": GREEN,
     "unbraid": BLUE,
     "unbraid (float32)": SKY,
     "distilled": RED,

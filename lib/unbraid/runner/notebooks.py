@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import jupytext
@@ -16,15 +16,20 @@ import nbformat
 import papermill
 from tqdm import tqdm
 
+from unbraid.pipeline.jobs import cause, job, workers
 from unbraid.pipeline.record import check_folder, record_cell
 from unbraid.runtime.errors import InputError, StorageError, UnbraidError
 from unbraid.runtime.files import write_bytes
-from unbraid.runtime.jobs import Outcome
-from unbraid.runtime.progress import CHANNEL
+from unbraid.runtime.jobs import Outcome, run_here
+from unbraid.runtime.progress import CHANNEL, notice
 from unbraid.settings.profiles import Plan
 from unbraid.settings.project import NOTEBOOKS, READS_SWEEP
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+REDRAWN = "redrawn"
+_FOLDED = {REDRAWN, "setup", "parameters", "injected-parameters"}  # tags of cells
+# Side by side, those whose models the others use start first, and these two wait to be alone.
+_EARLY, _ALONE = ("08", "06", "10", "02", "15", "09"), ("12", "00")
 _SECONDS_BETWEEN_LOG_LINES = 15
 _KERNEL_OPTIONS = (
     "--IPKernelApp.log_level=CRITICAL",
@@ -49,8 +54,8 @@ def run_notebooks(plan: Plan, names: list[str]) -> None:
     probe = plan.folder / "notebooks" / f".writable-{os.getpid()}"
     write_bytes(probe, b"")
     probe.unlink()
-    held_back = None
-    for number, name in enumerate(names, start=1):
+    held_back, done = None, _side_by_side(plan, names)
+    for number, name in enumerate((n for n in names if n not in done), start=len(done) + 1):
         title, started = f"[{number}/{len(names)}] {name}", time.monotonic()
         try:
             if name == READS_SWEEP:
@@ -63,6 +68,32 @@ def run_notebooks(plan: Plan, names: list[str]) -> None:
         print(f"{title}: done in {tqdm.format_interval(time.monotonic() - started)}", flush=True)
     if held_back:
         raise held_back
+
+
+def _side_by_side(plan: Plan, names: list[str]) -> list[str]:
+    """Run those that may share the machine, if the settings ask for that, and give their names."""
+    chosen = [name for name in names if name[:2] not in _ALONE]
+    if not plan.settings.cluster.side_by_side or len(chosen) < 3:
+        return []
+    if len(shares := workers(plan.settings)) < 2:
+        return []
+    if READS_SWEEP in chosen:
+        try:
+            _sweep(plan, READS_SWEEP)
+        except UnbraidError:  # tried again, and reported, in its turn
+            chosen.remove(READS_SWEEP)
+    chosen.sort(key=lambda name: (*_EARLY, name[:2]).index(name[:2]))
+    print(f"Running {len(chosen)} notebooks, {len(shares)} at a time", flush=True)
+    started, jobs = time.monotonic(), [job(n, "notebook", plan.parameters, n) for n in chosen]
+    with closing(run_here(jobs, shares)) as outcomes:
+        for number, outcome in enumerate(outcomes, start=1):
+            if outcome.status:
+                raise (InputError if outcome.status == 2 else UnbraidError)(cause(outcome))
+            if outcome.message:
+                notice(outcome.message)
+            since = tqdm.format_interval(time.monotonic() - started)
+            print(f"[{number}/{len(names)}] {outcome.name}: done, {since} in", flush=True)
+    return chosen
 
 
 def _sweep(plan: Plan, title: str) -> None:
@@ -86,6 +117,11 @@ def run_cell(plan: Plan, key: str) -> None:
     os.environ.pop(CHANNEL, None)
     _run("cell", plan, plan.folder, None)
     record_cell(plan.folder, key)
+
+
+def run_notebook(plan: Plan, name: str) -> None:
+    """Execute one notebook as a job, which has no terminal to show its progress in."""
+    _run(name, plan, plan.folder / "notebooks", None)
 
 
 def _run(name: str, plan: Plan, folder: Path, title: str | None) -> None:
@@ -137,16 +173,18 @@ def _execute(name: str, plan: Plan, executed: Path, folder: Path, tries: int = 3
 
 
 def write_notebook(notebook: nbformat.NotebookNode, target: Path) -> None:
-    """Without its pairing, its scratch paths and its cells' time stamps."""
+    """Without its pairing, scratch paths and time stamps, and with its set-up folded away."""
     notebook.metadata.pop("jupytext", None)
     notebook.metadata.pop("widgets", None)
-    for key in ("input_path", "output_path"):
-        notebook.metadata.setdefault("papermill", {})[key] = target.name
+    for key in ("input_path", "output_path") if "papermill" in notebook.metadata else ():
+        notebook.metadata.papermill[key] = target.name
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        for output in cell.get("outputs", []):  # with no kernel, a widget's static view shows
-            output.get("data", {}).pop(WIDGET, None)
+        if _FOLDED.intersection(cell.metadata.get("tags", [])):
+            cell.metadata.jupyter = {"source_hidden": True}
+        if cell.get("outputs"):  # a widget is nothing without its kernel
+            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
     write_bytes(target, (nbformat.writes(notebook) + "\n").encode())
 
 

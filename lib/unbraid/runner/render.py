@@ -2,21 +2,26 @@
 
 An output is kept only while the code that made it is the same. Comments, layout, the paths that
 names are imported by, and the wording of sentences and captions are no part of that code.
+Cells tagged `redrawn` read nothing but the results files, and are simply run again.
 """
 
 import ast
 import re
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 
 import jupytext
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
+from unbraid.pipeline.export import Output, gathered
+from unbraid.pipeline.run import Page
 from unbraid.report.book import read_notebook
 from unbraid.report.display import source_block
-from unbraid.runner.notebooks import write_notebook
+from unbraid.runner.notebooks import REDRAWN, write_notebook
 from unbraid.runtime.errors import InputError
 from unbraid.settings.project import NOTEBOOKS, select_notebooks
 
@@ -128,13 +133,30 @@ def _carry(old: _Code, new: _Code) -> None:
         image = output.get("metadata", {}).get("image/png")
 
 
-def _rendered(executed: NotebookNode, name: str) -> NotebookNode:
+def _redraw(cells: Sequence[NotebookNode], page: Page) -> None:
+    outputs, names, ends = dict[str, Output](), {"run": page}, [0]
+    token = gathered.set(outputs)
+    try:
+        for cell in cells:
+            exec(cell.source, names)
+            ends.append(len(outputs))
+    finally:
+        gathered.reset(token)
+    shown = [new_output("display_data", data, metadata=more) for data, more in outputs.values()]
+    for cell, (start, end) in zip(cells, pairwise(ends), strict=True):
+        cell.outputs = shown[start:end]
+
+
+def _rendered(executed: NotebookNode, page: Page) -> NotebookNode:
     def tagged(cells: list[NotebookNode], tag: str) -> list[NotebookNode]:
         return [cell for cell in cells if tag in cell.metadata.get("tags", [])]
 
-    cells = jupytext.read(NOTEBOOKS / f"{name}.py").cells
+    cells = jupytext.read(NOTEBOOKS / f"{page.notebook}.py").cells
     injected = tagged(executed.cells, "injected-parameters")
-    before, after = _codes([c for c in executed.cells if c not in injected]), _codes(cells)
+    apart = injected + tagged(executed.cells, REDRAWN) + tagged(cells, REDRAWN)
+    before, after = (
+        _codes([c for c in each if c not in apart]) for each in (executed.cells, cells)
+    )
     if len(before) != len(after):
         raise _Stale("a cell of code was added or taken out")
     for old, new in zip(before, after, strict=True):
@@ -145,6 +167,7 @@ def _rendered(executed: NotebookNode, name: str) -> NotebookNode:
             _carry(old, new)
         except KeyError:
             raise _Stale(f"a sentence in {which} needs a value that its output lacks") from None
+    _redraw(tagged(cells, REDRAWN), page)
     place = cells.index(tagged(cells, "parameters")[0]) + 1
     executed.cells = [*cells[:place], *injected, *cells[place:]]
     for count, cell in enumerate((c for c in executed.cells if c.cell_type == "code"), start=1):
@@ -165,7 +188,7 @@ def render(folder: Path | str, only: Sequence[str] = ()) -> list[Path]:
         raise InputError(f"{folder} has no such executed notebooks. Give the folder of a run.")
     for path in paths:
         try:
-            write_notebook(_rendered(read_notebook(path), path.stem), path)
+            write_notebook(_rendered(read_notebook(path), Page(path.stem, Path(folder))), path)
         except _Stale as cause:
             stale.append(f"\n  {path.stem}: {cause}.")
     if stale:

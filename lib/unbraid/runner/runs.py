@@ -7,7 +7,7 @@ from unbraid.runner.plans import check_needs, notebook_of, plan_command, without
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import notice
 from unbraid.settings.profiles import DEFAULT_PROFILE, Plan
-from unbraid.settings.project import select_notebooks
+from unbraid.settings.project import PARAMS, notebook_names, select_notebooks
 
 
 def plan_runs(
@@ -58,6 +58,8 @@ def run(
     for planned, names in runs:
         check_run_folder(planned, names)
     for planned, names in runs:
+        if names == notebook_names():  # a profile's first line says what that costs
+            print((PARAMS / f"{planned.profile}.yaml").read_text("utf-8").partition("\n")[0][2:])
         run_notebooks(planned, names)
         print(f"Executed notebooks, results and figures are in {planned.folder}")
         print(f"The book is {write_book(planned.folder)}", flush=True)

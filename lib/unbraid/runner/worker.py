@@ -1,4 +1,4 @@
-"""One job of a run, as `python -m unbraid.runner.worker` starts it: a cell, or a shard."""
+"""One job of a run, as `python -m unbraid.runner.worker` starts it: a cell, notebook or shard."""
 
 import json
 import sys
@@ -19,6 +19,10 @@ def _main(kind: str, parameters: Values, *arguments: Any) -> None:
         from unbraid.runner.notebooks import run_cell
 
         run_cell(planned, *arguments)
+    elif kind == "notebook":
+        from unbraid.runner.notebooks import run_notebook
+
+        run_notebook(planned, *arguments)
     else:
         from unbraid.pipeline.run import Run
         from unbraid.pipeline.syntax.parallel import seed_set, shard_folder

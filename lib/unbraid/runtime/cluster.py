@@ -17,6 +17,7 @@ class Cluster(Config):
     jobs: int | None = setting(
         None, "The most jobs at once; null: as many as there is room for.", ge=1
     )
+    side_by_side: bool = setting(False, "Run notebooks as jobs on this machine, several at once.")
     threads: int = setting(1, "Cores for each job.", ge=1, le=1024)
     gpus: int = setting(0, "Slurm: GPUs to ask for, for each job.", ge=0, le=1)
     memory_gb: float = setting(3, "Memory to allow for each job.", gt=0)

@@ -11,6 +11,14 @@ CHECKOUT = None if _BUNDLED.is_dir() else _PACKAGE.parents[1]
 NOTEBOOKS = (CHECKOUT or _BUNDLED) / "notebooks"
 PARAMS = (CHECKOUT or _BUNDLED) / "params"
 READS_SWEEP = "05_metrics"
+# The order of reading. The order of running is by number.
+PARTS = {
+    "Overview": ("00",),
+    "Definitions": ("01", "02", "03", "04", "05", "15", "06", "16", "17", "10"),
+    "Syntax": ("07", "08", "09", "13"),
+    "The two together": ("11", "14"),
+    "Appendix": ("12",),
+}
 
 
 def outputs_folder() -> Path:
@@ -30,6 +38,12 @@ def notebook_names() -> list[str]:
     """In running order: by number, but the overview last, as it reads the others' results."""
     names = [path.stem for path in NOTEBOOKS.glob("[0-9][0-9]_*.py")]
     return sorted(names, key=lambda name: (name.startswith("00"), name))
+
+
+def title(name: str) -> str:
+    """A notebook's first heading."""
+    lines = (NOTEBOOKS / f"{name}.py").read_text("utf-8").splitlines()
+    return next(line for line in lines if line.startswith("# # ")).removeprefix("# # ")
 
 
 def select_notebooks(wanted: list[str]) -> list[str]:

@@ -75,7 +75,7 @@ def _opener(source: Tagged, span: Span) -> str:
 def gap(source: Tagged, factor: str, rng: np.random.Generator, attempt: int = 0) -> Gap:
     """Where the factor's longest span is; or else where a real one, drawn by lot, would go.
 
-    A span at the end is apt to be read as part of the one before, so other attempts follow the head.
+    A span at the end is apt to be read as part of the one before, so some attempts follow the head.
     """
     if own := source.of(factor):
         span = own[0] if factor == HEAD else max(own, key=lambda each: each.end - each.start)

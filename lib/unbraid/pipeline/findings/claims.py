@@ -14,6 +14,7 @@ COLUMNS = ["source", "claim", "notebook", "published", "this run", "verdict", "v
 NOT_RUN = "not run"
 GAP_AIM, DONOR_AIM, REST_AIM = 0.5, 0.7, 0.8
 LAS_AIM, LABEL_AIM, SEARCH_AIM, SPEARMAN_AIM = 6, 0.1, 0.46, 8
+BLEU_AIM, CLOSEST_AIM, ROLES_AIM = 9, 0.65, 0.85
 STEERING_AIMS = {"mig": 0.3, "disentanglement": 0.5, "obeyed": 0.8, "others_stay": 0.8}
 STEERING_AIMS["all_others_stay"] = 0.8
 _APPEARS = {"yes": "replicated", "no": "not replicated", "unclear": "inconclusive"}
@@ -23,10 +24,10 @@ _SURVIVES["unclear"] = ", but may not survive the controls"
 Finding = tuple[str, str, str, float]  # published, this run, verdict, and the figure behind it
 
 
-def read_results(folder: Path) -> dict[str, pd.DataFrame]:
+def read_results(folder: Path, names: list[str] | None = None) -> dict[str, pd.DataFrame]:
     """The results of the notebooks that have been run, by their two-digit numbers."""
     found = {}
-    for name in notebook_names():
+    for name in names or notebook_names():
         path = folder / "results" / f"{name}.csv"
         if path.exists() and not name.startswith("00"):
             try:
@@ -138,12 +139,27 @@ def _meaning(results: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _editing(results: pd.DataFrame) -> Iterator[Finding]:
-    rows = results[results["ablation"].isna()].query("edit == 'swap' and model == 'role_vae'")
-    rows = rows[rows["corpus"] == rows["corpus"].iloc[0]]
-    by_factor = rows.pivot_table("value", "factor", "metric")
-    donor, rest = by_factor[["donor_words", "rest_kept"]].mean()
-    text = f"{donor:.0%} of the donor's words appear; {rest:.0%} of the rest stay"
-    yield "", text, _aim(donor >= DONOR_AIM and rest >= REST_AIM), donor
+    rows = results.reindex(columns=["part", "method", "model", "metric", "value"])
+    clean = rows.query("part == 'contest' and metric == 'clean'").set_index("method")["value"]
+    ours, spliced = clean.reindex(["role VAE", "splice, tagger's spans"])
+    yield _measured(f"clean swaps {ours:.0%}; a splice {spliced:.0%}", ours > spliced, ours)
+    share = rows.query("model == 'rewrite' and metric == 'rewritten'")["value"].mean()
+    yield _measured(f"{share:.0%} of outputs", share >= ROLES_AIM, share)
+
+
+def _prompted(results: pd.DataFrame) -> Iterator[Finding]:
+    ours = results.query("model == 'define'").groupby(["part", "metric"])["value"].mean()
+    bleu, closest = ours["unseen words"][["bleu_corpus", "closest"]]
+    met = bleu >= BLEU_AIM and closest >= CLOSEST_AIM
+    yield _measured(f"BLEU {bleu:.1f}; closest {closest:.2f}", met, bleu)
+    share = ours.get(("shapes", "has_shape"), float("nan"))
+    yield _measured(f"{share:.0%} of outputs", share >= ROLES_AIM, share)
+
+
+def _measured(text: str, met: bool, value: float) -> Finding:
+    if pd.isna(value):
+        return "", "not measured", "inconclusive", value
+    return "", text, _aim(met), value
 
 
 def _induction(results: pd.DataFrame) -> Iterator[Finding]:
@@ -207,7 +223,13 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
             (_OURS, "With that start, the parser's lead reaches 6 LAS"),
         ],
     ),
-    "10": (_editing, [(_OURS, "One role can be swapped while the rest stays")]),
+    "10": (
+        _editing,
+        [
+            (_OURS, "The role VAE swaps a role more cleanly than a splice"),
+            (_OURS, "rewrite changes one role and keeps the rest, in 85% of outputs"),
+        ],
+    ),
     "11": (_induction, [(_OURS, "Induced roles close half the gap to full supervision")]),
     "13": (
         _in_use,
@@ -225,6 +247,13 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
         ],
     ),
     "16": (_table_six, [(_FIRST, "The VAEs define words better than an LSTM")]),
+    "17": (
+        _prompted,
+        [
+            (_OURS, "define reaches BLEU 9, and is closest to the real definition 65% of the time"),
+            (_OURS, "It writes the roles asked for, in 85% of outputs"),
+        ],
+    ),
 }
 
 

@@ -11,8 +11,11 @@ from unbraid.definitions.modelling.vectors import WordVectors
 from unbraid.definitions.modelling.vocabulary import Vocabulary
 from unbraid.definitions.modelling.word_models import SeededLSTM
 from unbraid.definitions.pieces import load_pieces
+from unbraid.definitions.prompting.defining import define
+from unbraid.definitions.prompting.writer import load_writer
 from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.definitions.definers import DEFINERS_VERSION
+from unbraid.pipeline.definitions.prompted import PROMPTED_VERSION
 from unbraid.pipeline.performance.benchmarks import cost, measured
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.syntax.distillation import MAPS_VERSION, Maps
@@ -36,7 +39,7 @@ def defining_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
         corpus.table["terms"].sample(run.settings.performance.define_words, random_state=0).str[0]
     )
 
-    def define(model: Definer, size: int) -> None:
+    def in_batches(model: Definer, size: int) -> None:
         for first in range(0, len(words), size):
             model.define(words[first : first + size], max_pieces=STEPS)
 
@@ -51,7 +54,8 @@ def defining_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
         for model in (lstm, flan):
             model.to(choose_device(run.settings.device)).define(words[:1], max_pieces=2)
             alone, batched = (
-                len(words) / cost(partial(define, model, n))[1]["seconds"] for n in (1, len(words))
+                len(words) / cost(partial(in_batches, model, n))[1]["seconds"]
+                for n in (1, len(words))
             )
             rows.append([model.kind, alone, batched, batched / alone])
         return pd.DataFrame(
@@ -60,6 +64,22 @@ def defining_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
 
     inputs = [words, digest(known), settings.model, settings.flan.model, DEFINERS_VERSION]
     return measured(run, "defining", inputs, build)
+
+
+def prompting_speed(run: Run, corpus: Corpus) -> pd.DataFrame:
+    """`unbraid.define` on half of `performance.define_words`, and a first call on one word."""
+    settings, count = run.settings.defining.model, run.settings.performance.define_words // 2
+    words = list(corpus.table["terms"].sample(count + 1, random_state=0).str[0])
+    write = partial(define, device=run.settings.device, **settings.model_dump())
+
+    def build() -> pd.DataFrame:
+        first, costs = cost(partial(write, words[:1]))[1], cost(partial(write, words[1:]))[1]
+        row = {"model": "define", "words_per_second": count / costs["seconds"]}
+        row |= {"first_call_seconds": first["seconds"], "peak_memory_gb": costs["peak_memory_gb"]}
+        load_writer.cache_clear()  # or its memory would count against the later stages
+        return pd.DataFrame([row])
+
+    return measured(run, "prompting", [words, settings, PROMPTED_VERSION], build)
 
 
 def rewriting_speed(run: Run) -> pd.DataFrame:

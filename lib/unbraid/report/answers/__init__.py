@@ -1,0 +1,79 @@
+"""What each notebook opens with: its answer and one figure, made from its results file alone."""
+
+from collections.abc import Callable, Mapping
+from uuid import uuid4
+
+import pandas as pd
+
+from unbraid.pipeline.export import figure_outputs, markdown, publish
+from unbraid.pipeline.findings.claims import read_results
+from unbraid.pipeline.run import Page
+from unbraid.report.answers import definitions, syntax, writing
+from unbraid.report.answers.finding import Finding, Results, bars_figure
+from unbraid.settings.project import PARTS, notebook_names, title
+
+FINDINGS: dict[str, Callable[[Results], Finding]] = {
+    "01": definitions.data,
+    "02": definitions.vaes,
+    "03": definitions.conditional,
+    "04": definitions.clusters,
+    "05": definitions.disentanglement,
+    "15": definitions.steering,
+    "06": writing.table_six,
+    "16": writing.perplexity,
+    "17": writing.defining,
+    "10": writing.editing,
+    "07": syntax.variants,
+    "08": syntax.distillation,
+    "09": syntax.parsing,
+    "13": syntax.in_use,
+    "11": syntax.induction,
+    "14": syntax.meaning,
+    "12": syntax.costs,
+}
+
+
+def findings(results: Mapping[str, pd.DataFrame]) -> dict[str, Finding]:
+    return {n: FINDINGS[n](Results(table)) for n, table in results.items() if n in FINDINGS}
+
+
+def abstract(found: Mapping[str, Finding]) -> Finding:
+    """The answers on the two papers' central claims."""
+    main = [found[number] for number in ("05", "08") if number in found]
+    return Finding(
+        "" if main else "Notebooks 5 and 8, which this answer comes from, are not run yet.",
+        [f"{each.text}\n\n" for each in main],
+        dict(next(iter(each.panels.items())) for each in main),
+        " ".join(each.caption for each in main),
+    )
+
+
+def contents(results: Mapping[str, pd.DataFrame]) -> str:
+    """Markdown: the notebooks in their parts, each with its question and this run's answer."""
+    found, names, lines = findings(results), {name[:2]: name for name in notebook_names()}, []
+    for part, numbers in list(PARTS.items())[1:]:
+        lines.append(f"\n**{part}**\n")
+        for number in numbers:
+            answer = found[number].headline if number in found else "*Not run.*"
+            lines.append(f"- [{title(names[number])}]({names[number]}.ipynb) {answer}")
+    return "\n".join(lines)
+
+
+class Answer:
+    """Keeps a place at the top of a notebook, which `show` fills when the results are in."""
+
+    def __init__(self) -> None:
+        self.places = [uuid4().hex for _ in range(3)]
+        waiting = ["*The answer appears here when the last cell has run.*", "", ""]
+        for place, text in zip(self.places, waiting, strict=True):
+            publish(markdown(text), place=place)
+
+    def show(self, run: Page) -> None:
+        number = run.notebook[:2]
+        found = findings(read_results(run.folder, None if number == "00" else [run.notebook]))
+        finding = abstract(found) if number == "00" else found.get(number, Finding("Not run."))
+        outputs = [(markdown(finding.text), {})]
+        if figure := bars_figure(finding.panels) if finding.drawn else None:
+            outputs += figure_outputs(run.save_figure("answer", figure), finding.caption)
+        for place, output in zip(self.places, outputs, strict=False):
+            publish(*output, place=place, update=True)

@@ -1,0 +1,172 @@
+"""The answers of the notebooks on syntax, on the two strands together, and on costs."""
+
+from unbraid.pipeline.findings.published import FEW_SHOT_LAS
+from unbraid.report.answers.finding import Finding, Results, control
+
+_MAPS = {
+    "random_start": "the published map",
+    "lda": "closed-form map (LDA)",
+    "distilled": "our map",
+}
+
+
+def variants(results: Results) -> Finding:
+    names = {"variants": "a language model's words", "random_words": "words drawn by lot"}
+    changed = control(results("content words", metric="content_words_changed"), "distilled")
+    heads, trees = (results.bars(names, metric=m) for m in ("heads_kept", "whole_trees_kept"))
+    for bar in (heads[0], trees[0]):
+        control(bar, "distilled")
+    return Finding(
+        "Mostly, yes." if heads[0] > 0.8 else "It changes the words.",
+        [
+            f"It replaces {changed:.0%} of a sentence's content words.",
+            f"Afterwards {heads[0]:.0%} of the words hang from the same word in the tree, against "
+            f"{heads[1]:.0%} with words drawn by lot. The whole tree survives in {trees[0]:.0%}.",
+        ],
+        {
+            ("Words replaced", ".0%"): [changed],
+            ("Words that keep their place in the tree", ".0%"): heads,
+            ("Whole trees that survive", ".0%"): trees,
+        },
+        "Rewritten sentences beside their originals. Trees, where the run has them, are spaCy's.",
+    )
+
+
+def distillation(results: Results) -> Finding:
+    own = results.first("treebank").where(subset="all", ablation="none")
+    names = {"raw": "raw vectors", "pca": "PCA, as narrow as the map", **_MAPS}
+    label, word = (own.bars(names, metric=metric) for metric in ("same_label", "same_word"))
+    raw, _, published, lda, _ = label
+    works = published > raw and word[2] < word[0]
+    return Finding(
+        f"One matrix {'does' if works else 'does not'} bring out the syntax in word vectors.",
+        [
+            f"A word's nearest neighbour has the same grammatical function {published:.0%} of the "
+            f"time after the published map, against {raw:.0%} before. It is the same word "
+            f"{word[2]:.0%} of the time, against {word[0]:.0%}.",
+            f"A closed-form map from the same sentences, with no training loop, gets {lda:.0%} on "
+            "function.",
+        ],
+        {
+            ("Sentences: nearest word has the same function", ".0%"): label,
+            ("Nearest word is the same word (lower is better)", ".0%"): word,
+        },
+        "Maps are scored on the content words of a treebank that they have not seen, for one seed.",
+    )
+
+
+def parsing(results: Results) -> Finding:
+    own = results.where(metric="las", variation=None)
+    size = min(own.values("train_size"))
+    names = {"full": "raw vectors", "pca": "PCA", "learned": "a matrix learnt with the parser"}
+    bars = own.bars(names | _MAPS, train_size=size)
+    rival, published, ours = max(bars[:3]), bars[3], bars[5]
+    paper = FEW_SHOT_LAS[50]["distilled"] - FEW_SHOT_LAS[50][list(names)].max()
+    headline = "A little, and far less than published." if published - rival < paper / 2 else "Yes."
+    return Finding(
+        headline if published > rival else "Not in this run.",
+        [
+            f"With {size} trees to learn from, a parser gets {published:.1f}% of arcs right from "
+            f"the published map, and {ours:.1f}% from ours. The best input that uses no parallel "
+            f"sentences gives {rival:.1f}%. The paper's lead, with 50 trees, is {paper:.1f} points."
+        ],
+        {(f"Arcs right (LAS, %) after {size} training trees", ".1f"): bars},
+        "Test sentences. Lines span the random subsets of the training trees.",
+    )
+
+
+def in_use(results: Results) -> Finding:
+    own = results.where(part="languages", metric="gain")
+    gains = [control(own(n, model=n, language=n), "distilled") for n in own.values("language")]
+    names = {"random": "a random sentence", "word edit distance": "edit distance on words"}
+    names |= {"raw, aligned": "raw vectors", "distilled, aligned": "the map"}
+    found = results.bars(names | {"best possible": "best in the corpus"}, part="search")
+    chance, words, _, ours, best = found
+    control(ours, "distilled")
+    return Finding(
+        "Yes, from a few pages of raw text." if min(gains) > 0 else "Not in every language.",
+        [
+            f"With no tagger and no treebank, a map raises the share of nearest words with the "
+            f"same function by {100 * min(gains):.0f} to {100 * max(gains):.0f} points, depending "
+            "on the language."
+            if len(gains) > 1
+            else f"A map raises the share of nearest words with the same function by "
+            f"{100 * gains[0]:.0f} points.",
+            f"Searching with a map finds sentences whose structure matches the query's by "
+            f"{ours:.2f}. An edit distance on the words gets {words:.2f}, a random sentence "
+            f"{chance:.2f}, and the best in the corpus {best:.2f}.",
+        ],
+        {
+            ("Gain in nearest words with the same function", "+.0%"): gains,
+            ("Search: likeness of the hit's structure", ".2f"): found,
+        },
+        "Sentences that no map was made from, with 95% intervals.",
+    )
+
+
+def induction(results: Results) -> Finding:
+    names = {
+        "induced, raw": "clusters of raw vectors",
+        "induced, distilled": "clusters after the map",
+    }
+    names |= {"tagged, distilled": "a tagger with a few labels", "labeller": "full labels"}
+    bars = results.bars(names, "roles", part="gap closed", metric="mean")
+    raw, mapped, *_ = bars
+    return Finding(
+        "In good part, yes." if mapped >= 0.5 else "No.",
+        [
+            f"Clusters of syntax vectors, used in place of role labels, bring {mapped:.0%} of the "
+            f"gain in disentanglement that real labels bring. Clusters of raw vectors bring "
+            f"{raw:.0%}."
+        ],
+        {("Share of the gain that full labels bring", ".0%"): bars},
+        "The mean of four metrics on test definitions, for one training seed.",
+    )
+
+
+def meaning(results: Results) -> Finding:
+    names = {"raw": "raw vectors", "weighted": "rare words weighted up", "tf-idf": "TF-IDF"}
+    names |= {"structure erased (LEACE)": "structure erased", "triplets": "the meaning map"}
+    names |= {"supervised": "a supervised encoder"}
+    sts = results.bars(names, part="benchmark", metric="spearman")
+    first = results.bars(names, part="reverse dictionary", metric="first")
+    for bar in (sts[4], first[4]):
+        control(bar, "meaning")
+    left = results(part="probes", model="syntax", metric="accuracy", property="word identity")
+    return Finding(
+        "Meaning, if one learns it from two dictionaries." if first[4] > first[0] else "Little.",
+        [
+            f"A map fitted to pairs of definitions of one word finds the matching definition "
+            f"{first[4]:.0%} of the time, against {first[0]:.0%} for raw vectors.",
+            f"Its agreement with people's ratings of sentence similarity is {sts[4]:.0f}, against "
+            f"{sts[0]:.0f}; merely giving rare words more weight gets {sts[1]:.0f}, and erasing "
+            f"structure on top of that {sts[3]:.0f}.",
+            f"Structure and meaning do not part cleanly: a probe still names a common word from "
+            f"the syntax map {left:.0%} of the time.",
+        ],
+        {
+            ("Agreement with people (STS, Spearman × 100)", ".0f"): sts,
+            ("Finds the other dictionary's definition", ".0%"): first,
+        },
+        "The STS benchmark's test part, where the run has it, and held-out definitions.",
+    )
+
+
+def costs(results: Results) -> Finding:
+    speed = results.where(metric="speedup")
+    names = {"unbraid": "training a VAE", "lstm": "defining with the LSTM"}
+    bars = speed.bars(names | {"flan_t5": "defining with Flan-T5"})
+    hours = results.where(metric="projected_hours").table["value"].sum()
+    rate = results(model="define", metric="words_per_second")
+    return Finding(
+        "The published scale needs a GPU; the tools do not." if hours > 48 else "Little.",
+        [
+            f"On this machine the papers' own sizes would take {hours:,.0f} hours. Our VAE trains "
+            f"{bars[0]:.1f} times as fast as a textbook one.",
+            f"`define` takes {1 / rate:.1f} s a word.",
+            f"`distil` takes {results(model='distil', metric='seconds'):.0f} s, and a search of "
+            f"the largest corpus {results(model='search', metric='seconds_a_query').high:.2f} s.",
+        ],
+        {("Times as fast as the plain way", ".1f"): bars},
+        "Ratios within one run. The plain way is a textbook model, or one word at a time.",
+    )
