@@ -55,6 +55,7 @@ dependencies:
   - gensim<4.5
   - pytest
   - pytest-xdist
+  - selenium
   - udtools
   - hypothesis
   - ruff=0.16

@@ -199,6 +199,17 @@ rq1 = differences.query("question == 'RQ1'").rename(columns={"contrast": "model"
 if len(rq1):
     show_table(scores.with_intervals(rq1, list(verdicts.CONSISTENT)))
 
+# %%
+wide = sweep.query("variant == 'wide' and grouping == @grouping and reading == @reading")
+wide = wide.query("metric == 'z_diff'").groupby(["model", "control"])["value"].mean()
+if {"vae", "dsr_vae"} <= set(wide.index.get_level_values("model")):
+    fed = wide["dsr_vae"]
+    say(
+        f"Those are the narrow models. At the greater width, with one seed, the label-fed VAE's z-diff is "
+        f"{fed['none']:.2f}, against {fed['untrained']:.2f} untrained. On words alone it is "
+        f"{fed['roles_withheld']:.2f}, and the plain VAE's {wide['vae', 'none']:.2f}."
+    )
+
 # %% [markdown]
 # The paper makes four claims. We grant one if all its differences lie above zero, interval and all, and deny
 # it if any lies wholly below. For the groupings the difference is in the lead over the floor, with modularity

@@ -299,7 +299,8 @@ for wish in wishes:
 # Overlap with one or two references is a poor judge of a definition: a right one in other words scores
 # nothing, and a wrong one in the dictionary's style scores well. Many test words are compounds or taxonomic
 # names that give their kind away, which helps the hints and the nearest neighbour most. There is one training
-# seed, and outside `paper` the models are small and briefly trained, so a verdict holds at that scale. Read
+# seed, and outside `paper` the models are small and briefly trained, so a verdict holds at that scale. On `laptop`,
+# the number of pairs for Flan-T5 was chosen with a smaller run's test score in view, which the intervals ignore. Read
 # the examples: a model can lead on every score and still be wrong about most words.
 #
 # **Things to try.** `unbraid.load` opens any `models/defining-…` folder of this run, and

@@ -49,11 +49,12 @@ def test_every_link_of_the_book_leads_somewhere_on_disk(run):
     names = sorted(path.name for path in (run / "book").glob("*.html"))
     assert names == ["01_first.html", "02_second.html", "index.html"]
     titles = [link.text for link in page(run, "index.html").select(".contents a")]
-    assert titles == ["1. First <b>", "A part", "2. Second"]
+    assert titles == ["1. First <b>", "2. Second"]
     for name in names:
         for link in page(run, name).select("[href]"):
             file, _, anchor = link["href"].partition("#")
-            assert page(run, file).find(id=anchor) if anchor else (run / "book" / file).exists()
+            target = run / "book" / (file or name)
+            assert page(run, target.name).find(id=anchor) if anchor else target.exists()
 
 
 def test_a_page_has_its_formulas_and_figures_and_users_text_stays_text(run):
@@ -90,6 +91,19 @@ def test_latex_keeps_spanning_cells_in_their_columns():
     ]
     (marked,) = tabulars(marked_table([[(["a", "red", "hen"], [1])]])[0])
     assert r"a \textbf{red} hen \\" in marked
+
+
+def test_a_tables_files_have_its_number_on_the_page_whatever_wrote_it(tmp_path):
+    table = pd.DataFrame({"text": ["=1+1"], "value": ["-1,200.5"]}).to_html(index=False)
+    prose = new_markdown_cell("| a | b |\n|---|---|\n| x | y |")
+    save(tmp_path, "05_fifth", prose, new_code_cell("x", outputs=[shown(text_html=table)]))
+    write_book(tmp_path)
+    notes = page(tmp_path, "05_fifth.html").select(".table .files")
+    assert [note.text for note in notes] == [f"Table 5.{n} · LaTeX · CSV" for n in (1, 2)]
+    files = [
+        (tmp_path / "book" / a["href"]).read_text() for note in notes for a in note.select("a")
+    ]
+    assert "x & y" in files[0] and files[3] == "text,value\n'=1+1,-1200.5\n"
 
 
 def test_a_figure_is_the_same_pdf_every_time_without_type_3_fonts():

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from itertools import product
 
 import jupytext
 import nbformat
@@ -12,12 +11,10 @@ import pytest
 import unbraid
 from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
 from unbraid.pipeline.findings.verdicts import by_size
-from unbraid.settings.project import CHECKOUT, NOTEBOOKS, notebook_names
+from unbraid.report.answers import findings
+from unbraid.settings.project import CHECKOUT, NOTEBOOKS, PARTS, notebook_names
 
 LAPTOP = CHECKOUT / "outputs" / "laptop"
-DEFINERS = ["constant", "nearest_neighbour", "lstm", "vae", "dsr_vae"]
-DEFINERS += ["flan_t5 (untuned)", "flan_t5 (no roles)", "flan_t5"]
-FACTORS = ["supertype", "quality", "event", "location"]
 
 
 @pytest.fixture(scope="module")
@@ -36,44 +33,38 @@ def test_a_committed_notebook_is_current_clean_and_small(name):
     assert not re.search(r'[ "`](/tmp|/home|/root|/work|/Users)/', path.read_text("utf-8"))
 
 
-def test_the_committed_notebooks_show_the_librarys_present_source(tmp_path):
-    shutil.copytree(LAPTOP / "notebooks", tmp_path / "notebooks")
+def texts(path):
+    cells = nbformat.read(path, as_version=4).cells
+    return [each.data.get("text/markdown") for cell in cells for each in cell.get("outputs", [])]
+
+
+def test_the_committed_notebooks_show_the_present_source_and_open_with_their_answers(tmp_path):
+    for folder in ("notebooks", "results"):
+        shutil.copytree(LAPTOP / folder, tmp_path / folder)
     for path in unbraid.render(tmp_path):
-        assert path.read_bytes() == (LAPTOP / "notebooks" / path.name).read_bytes(), (
-            "make notebooks"
-        )
+        assert texts(path) == texts(LAPTOP / "notebooks" / path.name), "make notebooks"
+        answer, picture, _ = nbformat.read(path, as_version=4).cells[1].outputs
+        assert answer.data["text/markdown"].startswith("**") and "image/png" in picture.data
 
 
-def table_rows(results):
-    """The rows of each of the README's tables of results, by the table's first heading."""
-    found = claims(results).to_dict("records")
-    theirs = "| {claim} | {published} | {this run} | {verdict} |"
-    ours = "| {claim} | {this run} | {verdict} |"
-    defined = results["06"].query("part == 'best decoding' and corpus == 'wordnet'")
-    defined = defined.pivot_table("value", "name", "metric").loc[DEFINERS]
-    swaps = results["10"].query("edit == 'swap' and corpus == 'wordnet' and ablation.isna()")
-    swaps = swaps.pivot_table("value", "factor", ["model", "metric"]).loc[FACTORS]
-    swaps = swaps[list(product(["role_vae", "vae"], ["donor_words", "rest_kept"]))]
-    return {
-        "Published claim": [theirs.format(**row) for row in found if row["source"] != "ours"],
-        "Our claim": [ours.format(**row) for row in found if row["source"] == "ours"],
-        "Model": [
-            f"| `{row.Index}` | {row.bleu_corpus:.2f} | {row.chrf:.1f} | {row.true_hypernym:.0%} |"
-            for row in defined.itertuples()
-        ],
-        "Swapped": [
-            f"| {factor} | {' | '.join(f'{share:.0%}' for share in row)} |"
-            for factor, row in swaps.iterrows()
-        ],
-    }
-
-
-def test_the_tables_of_the_readme_are_the_results(results):
-    readme = (CHECKOUT / "README.md").read_text("utf-8")
+def test_the_readmes_findings_have_the_numbers_of_the_notebooks_that_they_link_to(results):
+    readme, found = (CHECKOUT / "README.md").read_text("utf-8"), findings(results)
     assert NOT_RUN not in set(claims(results)["verdict"])
-    for heading, rows in table_rows(results).items():
-        table = readme[readme.index(f"\n| {heading} |") + 1 :].partition("\n\n")[0]
-        assert table.splitlines()[2:] == rows
+    items = re.split(r"\n\d\. ", readme.partition("## What we found")[2].partition("\n## ")[0])[1:]
+    assert len(items) == 6
+    for item in items:
+        linked = re.findall(r"notebooks/(\d\d)_", item)
+        answers = " ".join(found[number].text for number in linked)
+        numbers = re.findall(r"\d[\d.,]*\d%?|\d%", re.sub(r"\[.*?\]\(.*?\)", "", item))
+        assert numbers and set(numbers) <= set(re.findall(r"\d[\d.,]*\d%?|\d%", answers)), item
+
+
+def test_the_parts_hold_every_notebook_once_and_the_readme_links_to_each():
+    assert sorted(n for part in PARTS.values() for n in part) == sorted(
+        n[:2] for n in notebook_names()
+    )
+    readme = (CHECKOUT / "README.md").read_text("utf-8")
+    assert all(f"(outputs/laptop/notebooks/{name}.ipynb)" in readme for name in notebook_names())
 
 
 def test_a_verdict_follows_the_results(results):

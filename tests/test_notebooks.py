@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import jupytext
 import nbformat
 import pandas as pd
@@ -59,6 +60,9 @@ def test_runs_cleanly_on_smoke(name, smoke):
     outputs = [output for cell in code for output in cell.outputs]
     assert [output for output in outputs if output.get("name") == "stderr"] == []
     assert "jupytext" not in notebook.metadata
+    answer, picture, _ = code[0].outputs
+    assert answer.data["text/markdown"].startswith("**")
+    assert "image/png" in picture.data or name[:2] == "11"  # a tiny run may have no gap to draw
     assert not any(str(local) in path.read_text() for local in (CHECKOUT, smoke.parent.parent))
     results = pd.read_csv(smoke / "results" / f"{name}.csv")
     assert list(results.columns[:4]) == ["model", "metric", "value", "seed"]
@@ -135,6 +139,16 @@ def test_an_experiment_runs_by_the_command_and_by_papermill_and_is_compared(
     kl = pd.read_csv(tmp_path / "both" / "results.csv")
     assert list(kl["ours"]) == pytest.approx(list(first.loc[first["metric"] == "kl", "value"]))
     assert len(kl) == 3 and kl["ours"].sum() < kl[smoke.name].sum()  # a few steps: each is noisy
+
+
+def test_notebooks_side_by_side_give_the_same_results(smoke, command, tmp_path):
+    names = ["01_data", "02_vaes", "03_cvae"]
+    both = ("--set", "cluster.side_by_side=true", "cluster.memory_gb=0.1")
+    result = command("run", "smoke", "--only", *names, "--out", tmp_path, *both)
+    assert result.returncode == 0, result.stderr
+    assert "at a time" in result.stdout or joblib.cpu_count() == 1
+    for results in (Path("results") / f"{name}.csv" for name in names):
+        assert (tmp_path / results).read_text() == (smoke / results).read_text()
 
 
 def test_an_error_inside_a_notebook_is_one_message(command, tmp_path):

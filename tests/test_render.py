@@ -4,6 +4,7 @@ import re
 import shutil
 
 import nbformat
+import pandas as pd
 import pytest
 
 import unbraid
@@ -19,6 +20,8 @@ def executed(tmp_path, monkeypatch):
     monkeypatch.setattr(render, "NOTEBOOKS", tmp_path)
     (tmp_path / "notebooks").mkdir()
     shutil.copy(COMMITTED, tmp_path / "notebooks")
+    (tmp_path / "results").mkdir()
+    shutil.copy(COMMITTED.parents[1] / "results" / f"{NAME}.csv", tmp_path / "results")
     return tmp_path / "notebooks" / COMMITTED.name
 
 
@@ -33,7 +36,23 @@ def after(executed, *edits):
 
 
 def outputs(notebook):
-    return [output.data for cell in notebook.cells for output in cell.get("outputs", [])]
+    """Without the pictures that are drawn again, whose pixels depend on the machine's fonts."""
+    return [
+        output.data
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if "image/png" not in output.data or "redrawn" not in cell.metadata.get("tags", [])
+    ]
+
+
+def test_the_answer_follows_the_results_file(executed):
+    file = executed.parents[1] / "results" / f"{NAME}.csv"
+    table = pd.read_csv(file)
+    table.loc[table["metric"] == "roles_exact", "value"] = 0.25
+    table.to_csv(file, index=False)
+    answer = outputs(after(executed))[0]["text/markdown"]
+    assert answer.startswith("**It keeps little") and "25% of definitions" in answer
+    assert (executed.parents[1] / "figures" / f"{NAME}_answer.pdf").exists()
 
 
 def test_prose_comments_and_imports_change_and_every_output_stays(executed):

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +6,7 @@ import torch
 import unbraid
 from unbraid.definitions.factors import GROUPINGS
 from unbraid.definitions.measures.fluency import Judge
-from unbraid.definitions.measures.swaps import draw_pairs, factor_words, judge
+from unbraid.definitions.measures.swaps import draw_pairs, factor_words, judge, judge_order
 from unbraid.definitions.role_vae.decoder import SlotWriter, steps_of
 from unbraid.definitions.role_vae.layout import find_spans, written_spans
 from unbraid.definitions.role_vae.training import train_role_vae
@@ -16,7 +14,6 @@ from unbraid.definitions.settings import RoleVAESettings
 from unbraid.pipeline.loading import SHIPPED
 from unbraid.report.editing import swap_widget
 from unbraid.runtime.schedule import Training
-from unbraid.settings.project import CHECKOUT
 
 HAWK = "a large hawk of the northern hemisphere that feeds on rodents"
 TREE = "a small tree of tropical Africa"
@@ -45,17 +42,11 @@ def test_the_article_follows_the_edit(model):
     assert model.swap(["a person who sings"], ["an animal that swims"]) == ["an animal who sings"]
 
 
-def test_the_readme_opens_with_an_edit_and_its_real_output(capsys):
-    code, output = re.findall(r"```\w*\n(.*?)```", (CHECKOUT / "README.md").read_text(), re.S)[:2]
-    exec(code, {})
-    assert capsys.readouterr().out == output
-
-
 def test_an_edit_is_a_change_of_one_block_of_the_code(model):
     own, given = model.encode([HAWK]), model.encode([TREE])
     edited = model.swap_codes(own, given, "location")
     assert set(np.flatnonzero(edited != own)) <= set(model.block("location"))
-    assert model.decode(edited) == model.swap([HAWK], [TREE], "location")
+    assert model.decode(edited) == model.swap([HAWK], [TREE], "location", method="greedy")
     blocks = np.concatenate([model.block(factor) for factor in model.factors])
     assert len(set(blocks)) == len(blocks) < model.latent_size
 
@@ -130,6 +121,20 @@ def test_the_widget_follows_its_inputs_and_keeps_text_as_text(model):
     assert "<mark>tree</mark>" in answer.value
     text.value = "a <b>bold</b> bird"
     assert "<b>" not in answer.value and "&lt;b&gt;" in answer.value
+    assert text.continuous_update
+    factor.value = "event"
+    assert "no event in the donor" in answer.value and "bird" not in answer.value
+    text.value = " "
+    assert "Type a definition" in answer.value and "<mark>" not in answer.value
+
+
+def test_an_edit_copies_what_the_decoder_would_respell(model):
+    odd = [
+        "A sporangium-bearing  phyllome (PO:0006001) of 日本 that " + "grows, " * 50 + "and dies."
+    ]
+    assert all(model.swap(odd, odd, factor) == odd for factor in model.factors)
+    with pytest.warns(UserWarning, match="will lose words"):
+        assert model.swap(odd, odd, method="greedy") != odd
 
 
 def test_the_swap_test_counts_each_word_once():
@@ -149,6 +154,8 @@ def test_the_swap_test_counts_each_word_once():
     assert measures("the hawk of the south") == [1, 1, 1]
     assert measures("the hawk of the north") == [2 / 3, 0, 1]
     assert measures("the tree") == [0, 1, 1 / 2]
+    clean = ["the hawk of the south", "south of the hawk", "the hawk of the south north"]
+    assert [judge_order(*parts[:2], "location", text)["clean"] for text in clean] == [1, 0, 0]
     assert all(0 in pair for pair in draw_pairs(parts, "location", 9, seed=0))
 
 

@@ -143,7 +143,7 @@ def render(folder: RunFolder, only: Only = None) -> None:
 
 @app.command()
 def book(folder: RunFolder) -> None:
-    """Write a run's notebooks as an HTML book, and their tables as LaTeX. `run` does this too."""
+    """Write a run's notebooks as an HTML book, and their tables as LaTeX and CSV, as `run` does."""
     from unbraid.report.book import write_book
 
     print(f"The book is {write_book(folder.absolute())}")

@@ -1,4 +1,4 @@
-# Do the swaps of a model trained on WordNet hold in other dictionaries?
-# Gives the swap table by corpus. It needs Wiktionary, Wikipedia and spaCy's model.
+# Does a model trained on WordNet give other dictionaries' words back?
+# Gives the table of self-swaps by corpus. It needs Wiktionary, Wikipedia and spaCy's model.
 settings:
   editing: {corpora: [wiktionary, wikipedia]}

@@ -113,7 +113,7 @@ def disentanglement(results: Results) -> Finding:
     plain, fed, conditioned, untrained, words, counts, _ = z_diff = bars("z_diff")
     mig = bars("mig")
     headline = "Role labels raise the disentanglement scores"
-    headline += ", but mostly by leaking in." if max(untrained, counts) > fed else "."
+    headline += ", mostly by giving away the answer." if max(untrained, counts) > fed else "."
     headline = headline if fed > plain else "Role labels do not raise the disentanglement scores."
     return Finding(
         headline if enough else "These VAEs are too briefly trained to settle it.",

@@ -89,12 +89,14 @@ def bars_figure(shown: Panels) -> Figure:
     axes[0].get_gridspec().set_height_ratios(counts)  # type: ignore[union-attr]
     for ax, ((title, form), bars) in zip(axes, known.items(), strict=True):
         for place, bar in enumerate(bars):
-            ax.barh(place, bar, 0.72, color=colour(bar.model), alpha=0.85)
+            ax.barh(place, bar, 0.72, color=colour(bar.model), alpha=0.7)
             ax.plot([bar.low, bar.high], [place, place], color="black", lw=1)
             end = (max(0, bar, bar.high), place)
             ax.annotate(format(bar, form), end, (4, 0), textcoords="offset points", va="center")
         ax.set_yticks(range(len(bars)), [bar.label for bar in bars], size=10.5)
         ax.set(xticks=[], ylim=(len(bars) - 0.5, -0.5), xmargin=0.16)
+        if form == ".0%" and 0 <= min(bars) <= max(bars) <= 1:
+            ax.set_xlim(0, 1.16)
         ax.spines["bottom"].set_visible(False)
         ax.tick_params(length=0)
         above = {"xycoords": ("figure fraction", "axes fraction"), "textcoords": "offset points"}

@@ -109,7 +109,7 @@ def induction(results: Results) -> Finding:
         "induced, raw": "clusters of raw vectors",
         "induced, distilled": "clusters after the map",
     }
-    names |= {"tagged, distilled": "a tagger with a few labels", "labeller": "full labels"}
+    names |= {"tagged, distilled": "a tagger with a few labels"}
     bars = results.bars(names, "roles", part="gap closed", metric="mean")
     raw, mapped, *_ = bars
     return Finding(

@@ -1,7 +1,11 @@
 """The tables that a notebook shows, as LaTeX for the booktabs package."""
 
+from collections import Counter
+
 from bs4 import BeautifulSoup, Tag
 from pylatexenc.latexencode import unicode_to_latex
+
+_LONG = 40  # characters
 
 
 def _text(cell: Tag) -> str:
@@ -20,10 +24,18 @@ def _is_number(text: str) -> bool:
     return text.lstrip("-+−≤ ")[:1].isdigit()
 
 
-def _tabular(table: Tag) -> str:
+def _columns(kinds: list[str], lengths: list[int]) -> str:
+    """Columns of long texts share what the others leave of a line of about 90 characters."""
+    long = [length > _LONG for length in lengths]
+    left = 90 - sum(length + 3 for length, wraps in zip(lengths, long, strict=True) if not wraps)
+    wrapped = rf"p{{{max(left / max(sum(long), 1) - 3, 12) / 90:.2f}\linewidth}}"
+    return "".join(wrapped if wraps else kind for kind, wraps in zip(kinds, long, strict=True))
+
+
+def _tabular(table: Tag, wrap: bool) -> str:
     lines: list[str] = []
     covered: set[tuple[int, int]] = set()  # by a cell of a row above
-    wordy, width, in_body = set(), 0, False
+    wordy, width, in_body, longest = set(), 0, False, Counter[int]()
     for number, row in enumerate(table.find_all("tr")):
         if row.find("td") and not in_body:
             lines, in_body = lines + [r"\midrule"] * bool(lines), True
@@ -35,15 +47,17 @@ def _tabular(table: Tag) -> str:
             covered |= {(number + below, column) for below in range(1, down)}
             if in_body and cell.text.strip() and not _is_number(cell.text):
                 wordy.add(column)
+            longest[column] = max(longest[column], len(cell.text) // across)
             text = _text(cell)
             cells.append(rf"\multicolumn{{{across}}}{{c}}{{{text}}}" if across > 1 else text)
             column += across
         lines += [" & ".join(cells) + r" \\"] * bool(cells)
         width = max(width, column)
-    columns = "".join("l" if column in wordy else "r" for column in range(max(width, 1)))
+    kinds = ["l" if column in wordy else "r" for column in range(max(width, 1))]
+    columns = _columns(kinds, [longest[i] for i in range(len(kinds))]) if wrap else "".join(kinds)
     opening, closing = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
     return "\n".join([opening, r"\toprule", *lines, r"\bottomrule", closing, ""])
 
 
-def tabulars(html: str) -> list[str]:
-    return [_tabular(table) for table in BeautifulSoup(html, "html.parser").find_all("table")]
+def tabulars(html: str, wrap: bool = True) -> list[str]:
+    return [_tabular(table, wrap) for table in BeautifulSoup(html, "html.parser").find_all("table")]

@@ -1,10 +1,14 @@
-"""The pages of the book, as HTML that needs no script: one for each notebook, and the contents."""
+"""The pages of the book: one for each notebook, and the contents. Only search needs a script."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from base64 import b64decode
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Environment
@@ -16,6 +20,9 @@ from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+
+from unbraid.report.book.tables import label_cells
+from unbraid.settings.project import PARTS
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 CODE_STYLE = "\n".join(_FORMATTER.get_token_style_defs("pre"))
@@ -45,6 +52,7 @@ def markdown(text: str) -> str:
 
 
 _HERE = Path(__file__).parent
+_PUBLISHED = re.compile(r"(?:Table|Figure) \d+")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -70,33 +78,98 @@ def _cells(cells: Sequence[NotebookNode]) -> Iterator[str]:
         if cell.cell_type != "code":
             yield markdown(cell.source)
             continue
-        sources.append(cell.source.strip("\n"))
-        if cell.outputs or following is None or following.cell_type != "code":
+        if "redrawn" not in cell.metadata.get("tags", []):
+            sources.append(cell.source.strip("\n"))
+        if sources and (cell.outputs or following is None or following.cell_type != "code"):
             source, sources = code("\n\n".join(sources)), []
             yield f"<details><summary>code</summary><pre>{source}</pre></details>"
-            yield from (f'<div class="output">{_output(each)}</div>' for each in cell.outputs)
+        yield from (f'<div class="output">{_output(each)}</div>' for each in cell.outputs)
+
+
+def _soup(html: str) -> BeautifulSoup:
+    return BeautifulSoup(html, "html.parser")
+
+
+class Published(NamedTuple):
+    """Where a source's table or figure is repeated. A heading says so in brackets."""
+
+    name: str
+    topic: str
+    link: str
 
 
 class Chapter:
-    def __init__(self, name: str, notebook: NotebookNode) -> None:
-        self.name, self.cells = name, notebook.cells
+    def __init__(
+        self, name: str, notebook: NotebookNode, figures: Mapping[bytes, Path] | None = None
+    ) -> None:
+        """`figures` gives the file of each PNG that the run has saved."""
+        self.name, self.cells, self.figures = name, notebook.cells, figures or {}
+        self.file, self.number = f"{quote(name)}.html", name[:2].removeprefix("0")
 
     @cached_property
+    def page(self) -> BeautifulSoup:
+        page = _soup("\n".join(_cells(self.cells)))
+        for count, table in enumerate(page.find_all("table"), start=1):
+            label_cells(table)
+            stem = f"../tables/{quote(self.name)}_{count}"
+            links = f'<a href="{stem}.tex">LaTeX</a> · <a href="{stem}.csv">CSV</a>'
+            block = table.wrap(page.new_tag("div", attrs={"class": "table"}))
+            block.append(_soup(f'<p class="files">Table {self.number}.{count} · {links}</p>'))
+        for count, figure in enumerate(page.select("figure:has(img)"), start=1):
+            self._link_figure(figure, f"Figure {self.number}.{count}")
+        for link in page.select('a[href$=".ipynb"]'):
+            link["href"] = str(link["href"]).removesuffix(".ipynb") + ".html"
+        for heading in page.find_all("h2"):
+            for name in _PUBLISHED.findall(heading.text):
+                heading.insert(0, page.new_tag("span", id=name.lower().replace(" ", "-")))
+        return page
+
+    def _link_figure(self, figure: Tag, label: str) -> None:
+        image = b64decode(str(figure.select("img")[0]["src"]).partition(",")[2])
+        width = int.from_bytes(image[16:20])  # in a PNG's header
+        figure["class"], figure["style"] = "wide" * (width > 640), f"--width: {width}px"
+        if path := self.figures.get(image):
+            kinds = [kind for kind in ("pdf", "png") if path.with_suffix(f".{kind}").exists()]
+            stem = f"../figures/{quote(path.stem)}"
+            label += "".join(f' · <a href="{stem}.{kind}">{kind.upper()}</a>' for kind in kinds)
+        hint = '<span class="hint"> · swipe to see it all</span>' * (width > 640)
+        figure.insert_after(_soup(f'<p class="files">{label}{hint}</p>'))
+
+    @property
     def body(self) -> str:
-        return "\n".join(_cells(self.cells))
-
-    @cached_property
-    def _headings(self) -> list[Tag]:
-        prose = (markdown(cell.source) for cell in self.cells if cell.cell_type == "markdown")
-        return BeautifulSoup("".join(prose), "html.parser").find_all(["h1", "h2"])
+        return str(self.page)
 
     @property
     def title(self) -> str:
-        return next((each.text for each in self._headings if each.name == "h1"), self.name)
+        return self.page.h1.text if self.page.h1 else self.name
+
+    @property
+    def answer(self) -> str:
+        found = self.page.select_one("h1 + p + .output > p > strong:first-child")
+        return found.text if found and self.number != "0" else ""
 
     @property
     def sections(self) -> list[tuple[str, str]]:
-        return [(str(each["id"]), each.text) for each in self._headings if each.name == "h2"]
+        return [(str(each["id"]), each.text) for each in self.page.select("h2[id]")]
+
+    def published(self) -> Iterator[Published]:
+        for anchor, heading in self.sections:
+            topic = f"{heading.partition(' (')[0]}, in notebook {self.number}"
+            for name in _PUBLISHED.findall(heading):
+                yield Published(name, topic, f"{self.file}#{name.lower().replace(' ', '-')}")
+            if heading.endswith("(as in the talk)"):
+                yield Published("", topic, f"{self.file}#{anchor}")
+
+    def passages(self) -> Iterator[list[str]]:
+        """The link, title and text of each section, for the search."""
+        passage = [self.file, self.title, ""]
+        for each in self.page.find_all(recursive=False):
+            if each.name == "h2" and each.has_attr("id"):
+                yield passage
+                passage = [f"{self.file}#{each['id']}", f"{self.title} › {each.text}", ""]
+            elif each.name not in ("details", "h1"):
+                passage[2] += " ".join(each.get_text(" ").split()) + " "
+        yield passage
 
     def html_outputs(self) -> Iterator[str]:
         shown = (each.get("data", {}) for cell in self.cells for each in cell.get("outputs", []))
@@ -105,11 +178,23 @@ class Chapter:
 
 def pages(chapters: Sequence[Chapter]) -> dict[str, str]:
     """The text of every file of the book, by its name."""
-    page = Environment(autoescape=True).from_string((_HERE / "page.html").read_text("utf-8"))
-    found = {"index.html": page.render(chapters=chapters, following=chapters[0])}
+    parts = {
+        part: [each for number in numbers for each in chapters if each.name[:2] == number]
+        for part, numbers in PARTS.items()
+    }
+    known = [each for own in parts.values() for each in own]
+    parts["Other notebooks"] = [each for each in chapters if each not in known]
+    chapters = known + parts["Other notebooks"]
+    published = [each for chapter in chapters for each in chapter.published()]
+    template = Environment(autoescape=True).from_string((_HERE / "page.html").read_text("utf-8"))
+    found = {"index.html": template.render(parts=parts, following=chapters[0], published=published)}
     around = zip([None, *chapters], chapters, [*chapters[1:], None], strict=False)
     for previous, chapter, following in around:
-        found[f"{chapter.name}.html"] = page.render(
-            chapters=chapters, chapter=chapter, previous=previous, following=following
+        found[f"{chapter.name}.html"] = template.render(
+            parts=parts, chapter=chapter, previous=previous, following=following
         )
+    passages = json.dumps([each for chapter in chapters for each in chapter.passages()])
+    found["search.js"] = f"const PASSAGES = {passages};\n" + (_HERE / "search.js").read_text(
+        "utf-8"
+    )
     return found | {"book.css": (_HERE / "book.css").read_text("utf-8") + CODE_STYLE + "\n"}
