@@ -2,7 +2,10 @@ BIN := .venv/bin
 
 .PHONY: paper test env notebooks
 
-paper: env
+paper:
+	@sed -n '1s/^# //p' params/quick.yaml
+	@test -e .venv/.ready || echo "Building .venv first takes some minutes more, and 1 to 3 GB of downloads."
+	@$(MAKE) --no-print-directory env
 	$(BIN)/unbraid run quick
 
 test: env

@@ -45,6 +45,7 @@ def files(tmp_path_factory, few):
     glossary.set_axis(["term", "Explanation"], axis=1).to_excel(
         folder / "glossary.xlsx", index=False
     )
+    (folder / "terms.csv").write_text("term\nchisel\n")
     values = np.random.default_rng(0).integers(2, size=(200, 2))
     np.save(folder / "codes.npy", values + np.random.default_rng(1).normal(size=values.shape))
     pd.DataFrame(values, columns=["a", "b"]).to_csv(folder / "factors.csv", sep=";", index=False)
@@ -65,9 +66,9 @@ def files(tmp_path_factory, few):
 
 # What each page says of its examples, as a test of the names that they leave behind.
 PROMISED = {
-    "README": "vectors.shape == (7, 75) and {len(each) for each in variants} == {7}",
+    "README": "hawk.endswith('rodents')",
     "data": "len(labelled) == 8 and all('SUPERTYPE' in each.roles for each in labelled)",
-    "defining": "model.define(['trowel'], shape='supertype', supertype='tool')[0].endswith('tool')",
+    "defining": "'hand tool' in text and 'tool' in model.define(['trowel'], supertype='tool')[0]",
     "factors": "len(factors.columns) == 7 and set(table['split']) == {'train', 'valid', 'test'}",
     "files": "len(table) == 8 and codes.shape == factors.shape == (200, 2)",
     "library": "trained.model.kind == 'free_bits' and value > 5 * floor",

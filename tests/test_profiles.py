@@ -9,6 +9,7 @@ from unbraid.runtime.config import leaves
 from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import plan, read_parameters
 from unbraid.settings.project import CHECKOUT, PARAMS, select_notebooks
+from unbraid.settings.reference import describe
 
 
 @pytest.mark.parametrize(
@@ -110,11 +111,17 @@ def test_notebooks_are_chosen_by_number_or_name():
         select_notebooks(["02_vae"])
 
 
-def test_the_manual_has_every_setting_with_todays_values_in_whole_rows():
+def test_every_setting_is_described_and_the_manual_has_todays_values():
     manual = (CHECKOUT / "docs" / "settings.md").read_text("utf-8")
     written = runpy.run_path(CHECKOUT / "scripts" / "settings_page.py")["page"]()
     assert manual == written, "run `make notebooks`"
     assert "| `vae.hidden_size` | Width of the word LSTMs. |" in manual
-    twins = r"(performance\.vae|induction\.role_vae|.*\.training|data\.read)\."
-    names = [name for name in leaves(Settings().model_dump()) if not re.match(twins, name)]
-    assert [name for name in names if manual.count(f"| `{name}` |") != 1] == []
+    table = describe()
+    assert list(table.index) == list(leaves(Settings().model_dump()))
+    assert all(
+        name.startswith("data.read.")
+        for name in table.index[table["meaning"].str.contains("docs/")]
+    )
+    assert describe("vae.hidden").loc["vae.hidden_size", "laptop"] == "192"
+    with pytest.raises(InputError, match="Did you mean 'cluster'"):
+        describe("clustre")

@@ -136,6 +136,21 @@ def compare(
 
 
 @app.command()
+def settings(
+    words: Annotated[
+        list[str] | None, Argument(help="Parts of names.", metavar="[WORD]...")
+    ] = None,
+) -> None:
+    """Describe the settings, with their values in each profile."""
+    from unbraid.settings.reference import PROFILES, describe
+
+    for name, row in describe(*words or []).iterrows():
+        values = "; ".join(f"{profile} {row[profile]}" for profile in PROFILES)
+        text = f"{name}\n    {row['meaning']}\n    {values}. Notebooks: {row['notebooks'] or 'none'}.\n"
+        sys.stdout.buffer.write(text.encode())
+
+
+@app.command()
 def render(folder: RunFolder, only: Only = None) -> None:
     """Carry new prose and imports into a run's executed notebooks, without running them."""
     print(f"Notebooks that are up to date: {len(unbraid.render(folder, only or []))}.")
