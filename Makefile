@@ -3,8 +3,8 @@ BIN := .venv/bin
 .PHONY: paper test env notebooks
 
 paper:
-	@sed -n '1s/^# //p' params/quick.yaml
-	@test -e .venv/.ready || echo "Building .venv first takes some minutes more, and 1 to 3 GB of downloads."
+	@test -e .venv/.ready || { sed -n '1s/^# //p' params/quick.yaml; \
+		echo "Before that, building .venv takes a few minutes and up to 3 GB of downloads."; }
 	@$(MAKE) --no-print-directory env
 	$(BIN)/unbraid run quick
 

@@ -1,4 +1,4 @@
-# The published settings, for a GPU or a cluster. Most are the defaults: see docs/settings.md.
+# The published settings, for a GPU or a cluster. Most are the defaults: see `unbraid settings`.
 profile: paper
 settings:
   # The definitions and the three published VAEs: notebooks 01 to 05.

@@ -146,8 +146,8 @@ def settings(
 
     for name, row in describe(*words or []).iterrows():
         values = "; ".join(f"{profile} {row[profile]}" for profile in PROFILES)
-        text = f"{name}\n    {row['meaning']}\n    {values}. Notebooks: {row['notebooks'] or 'none'}.\n"
-        sys.stdout.buffer.write(text.encode())
+        lines = [name, row["meaning"], f"{values}. Notebooks: {row['notebooks'] or 'none'}.\n"]
+        sys.stdout.buffer.write("\n    ".join(lines).encode())
 
 
 @app.command()

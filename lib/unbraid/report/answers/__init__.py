@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from unbraid.pipeline.export import figure_outputs, markdown, publish
+from unbraid.pipeline.export import Output, figure_outputs, markdown, publish
 from unbraid.pipeline.findings.claims import read_results
 from unbraid.pipeline.run import Page
 from unbraid.report.answers import definitions, syntax, writing
@@ -72,7 +72,7 @@ class Answer:
         number = run.notebook[:2]
         found = findings(read_results(run.folder, None if number == "00" else [run.notebook]))
         finding = abstract(found) if number == "00" else found.get(number, Finding("Not run."))
-        outputs = [(markdown(finding.text), {})]
+        outputs: list[Output] = [(markdown(finding.text), {})]
         if figure := bars_figure(finding.panels) if finding.drawn else None:
             outputs += figure_outputs(run.save_figure("answer", figure), finding.caption)
         for place, output in zip(self.places, outputs, strict=False):
