@@ -15,7 +15,8 @@ from unbraid.settings.project import CHECKOUT, notebook_names
 QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
 MEASURE = """
 const over = (query) => [...document.querySelectorAll(query)]
-  .filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.innerText.slice(-60));
+  .filter((each) => each.scrollWidth > each.clientWidth + 1)
+  .map((each) => each.innerText.slice(-60));
 return {
   page: document.documentElement.scrollWidth,
   clipped: over(".table"),
