@@ -79,7 +79,9 @@ show_table(scores_table(results))
 say(
     f"{quoted(own.model.model)} is shown {own.model.entries} of {len(trial.pairs.train):,} entries, and "
     f"writes {own.model.drafts} drafts for each of {len(ours.written):,} words. It gives the real definition "
-    f"word for word for {ours.measures['copied'].value():.1%} of them."
+    f"word for word for {ours.measures['copied'].value():.1%} of them. For "
+    f"{pd.Series(ours.written).isin(trial.pairs.train['text']).mean():.0%} it gives another word's, "
+    "copied from the entries."
 )
 
 # %% [markdown]

@@ -53,16 +53,20 @@ def defining(results: Results) -> Finding:
     abroad = results.bars(names, part="glossary", metric="bleu_corpus")
     right = results(part="read", metric="right")
     shape = results(part="shapes", model="define", metric="has_shape")
+    shaped = results(part="shapes", model="define", metric="closest")
     sense = results(part="senses", model="define", metric="right_sense")
     return Finding(
-        "Often, but it can be fluently wrong." if closest[0] > closest[1] else "Not in this run.",
+        "As a first draft, yes; but it is often fluently wrong."
+        if closest[0] > closest[1]
+        else "Not in this run.",
         [
             f"Shown a few similar entries, it writes definitions with a BLEU of {bleu[0]:.1f}; "
             f"copying the nearest entry gives {bleu[1]:.1f}. {closest[0]:.0%} of them are closer "
             "in meaning to the word's own definition than to any other word's in the test.",
             f"Of a sample drawn by lot, {right:.0%} are right (model-labelled).",
             f"Given a sentence, it picks the right one of two senses {sense:.0%} of the time.",
-            f"Asked for certain roles, it writes them {shape:.0%} of the time.",
+            f"Asked for certain roles, it writes them {shape:.0%} of the time, suitable or not: "
+            f"{shaped:.0%} of those are still the closest.",
         ],
         {
             ("Overlap with the real definition (BLEU)", ".1f"): bleu,
