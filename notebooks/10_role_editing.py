@@ -53,7 +53,8 @@ own, corpus = run.settings.editing, load_corpus(run)
 
 # %%
 shipped = unbraid.load("role_vae", run.settings.device)
-hawk, tree = "a large hawk of the north that feeds on rodents", "a small tree of tropical Africa"
+hawk = "a large hawk of the northern hemisphere that feeds on rodents"
+tree = "a small tree of tropical Africa"
 show_swap_widget(shipped, hawk, tree, "location", run.settings.defining.model.model)
 
 # %% [markdown]

@@ -84,6 +84,8 @@ def editing(results: Results) -> Finding:
     clean = {m: control(own(m, method=m), inks.get(m, "")) for m in methods}
     pasted, tagged, decoded = (own(method=method) for method in (SPLICE, COPY, DECODER))
     matched = own(method="plain VAE, matched KL")
+    anew = results.where(part="rewrites", metric="judge_perplexity")
+    fluent = [anew(model=name) for name in ("rewrite", "real", "pasted")]
     rewritten = results(part="rewrites", model="rewrite", metric="rewritten")
     return Finding(
         "Yes, but cut and paste does it better than any VAE." if tagged > decoded else "Yes.",
@@ -93,7 +95,8 @@ def editing(results: Results) -> Finding:
             f"Splicing the words that the role VAE's own tagger marks gives {tagged:.0%}, and "
             f"splicing the labelled spans {pasted:.0%}.",
             f"With no donor to paste from, a language model writes one role anew, and keeps the "
-            f"rest, in {rewritten:.0%} of tries.",
+            f"rest, in {rewritten:.0%} of tries. Its texts have a perplexity of {fluent[0]:.0f}, "
+            f"where real ones have {fluent[1]:.0f} and pasted ones {fluent[2]:.0f} (lower is better).",
         ],
         {("Clean swaps: the new span whole, the rest in order", ".0%"): list(clean.values())},
         "Pairs of test definitions, over all the factors, with 95% intervals.",
