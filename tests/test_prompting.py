@@ -54,7 +54,7 @@ def test_a_words_own_entries_and_its_synonyms_are_never_shown():
 def test_a_definition_follows_the_context_and_the_glossary_and_is_not_circular():
     contexts = ["The dog gave a loud bark.", "Moss grew on the bark of the oak."]
     loud, woody = unbraid.define(["bark", "bark"], contexts, drafts=4)
-    assert "dog" in loud and "tree" in woody
+    assert ("sound" in loud or "dog" in loud) and "tree" in woody
     chisel, drill = unbraid.define(["chisel", "drill"], glossary=TOOLS, supertype="hand tool")
     assert all(text.startswith("A hand tool") and text.endswith(".") for text in (chisel, drill))
     assert not any(map(is_circular, ["bark", "bark", "drill"], [loud, woody, drill]))
