@@ -43,7 +43,7 @@ run = Run("01_data", profile, settings, out)
 corpus = load_corpus(run)
 
 # %% [markdown]
-# ## Roles (Figure 1, Table 7)
+# ## Roles (the paper's Figure 1, Table 7)
 #
 # Write a definition as words $x = x_1 \dots x_T$, each with a role, $r = r_1 \dots r_T$. The roles are
 # those of Silva, Handschuh and Freitas (2016):
@@ -95,7 +95,7 @@ say(
 )
 
 # %% [markdown]
-# ## Three kinds of definition (Table 1)
+# ## Three kinds of definition (the paper's Table 1)
 #
 # The paper uses three corpora. WordNet's glosses were written to one plan. Wiktionary's senses are
 # looser; we strip their usage labels and markup, and leave out those that only point elsewhere, such
@@ -211,7 +211,7 @@ else:
     say("This check is off. It needs `wikipedia` in `survey.corpora`, with the sampled pages.")
 
 # %% [markdown]
-# ## From roles to factors (Figure 3)
+# ## From roles to factors (the paper's Figure 3)
 #
 # A **factor** $y_k$ is a group of roles that are taken to vary together. The paper tries four
 # groupings: by meaning (1 and 3) and by syntactic function (2 and 4), with the supertype (1 and 2)

@@ -40,7 +40,7 @@ run = Run("02_vaes", profile, settings, out)
 corpus = load_corpus(run)
 
 # %% [markdown]
-# ## Three VAEs (Figure 2)
+# ## Three VAEs (the paper's Figure 2)
 #
 # The paper has three models. The **plain VAE** (`vae`) sees only words. The **label-fed VAE** (`dsr_vae`, for
 # definition semantic roles) is handed the roles as well, and must give them back. The **conditional VAE**

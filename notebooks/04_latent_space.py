@@ -67,7 +67,7 @@ drawn = latent.examples(run, corpus, models[-1], 4)
 # decoder also needs roles; between two definitions there are none to give it, so it takes those that it
 # decodes from the code.
 #
-# ## Moving one dimension (Table 2)
+# ## Moving one dimension (the paper's Table 2)
 #
 # A traversal holds every dimension of a code but one, and decodes as that one moves. If the dimension
 # stands for one factor, only that part of the text should change. Here it is the dimension that varies
@@ -104,7 +104,7 @@ say(
 # changing too much. The role VAE is close to that case by design. A word is spread over all the
 # dimensions of a slot, with room for noise, so its unit of control is the block and not the dimension.
 #
-# ## From one definition to another (Table 3)
+# ## From one definition to another (the paper's Table 3)
 #
 # Between the posterior means $z_1$ and $z_2$ of two definitions lies the line
 #
@@ -172,7 +172,7 @@ nearest = {m.name: m.model.nearest(drawn[3:4], others, 3)["text"] for m in model
 show_table(pd.DataFrame(nearest), index=False)
 
 # %% [markdown]
-# ## The whole space (Figure 4, Figure 6)
+# ## The whole space (the paper's Figure 4, Figure 6)
 #
 # The paper colours each definition by its differentia, from all quality to all event, and reads the
 # clusters as evidence of disentanglement. Both projections below start from the first fifty principal

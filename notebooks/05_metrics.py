@@ -151,7 +151,7 @@ tables = {
 show_table(pd.concat(tables).droplevel("corpus").drop(columns="undertrained"), digits=1)
 
 # %% [markdown]
-# ## Beside the paper's scores (Table 4)
+# ## Beside the published scores (the paper's Table 4)
 #
 # The paper does not say what a factor's value is. The authors' later code takes the sequence of its role
 # labels, our `pattern` reading, so that is what stands beside their figures. The two are still not
@@ -254,7 +254,7 @@ if "epoch" in view:
     )
 
 # %% [markdown]
-# ## Sizes and groupings (Figure 5)
+# ## Sizes and groupings (the paper's Figure 5)
 #
 # Chance differs with the number of factors and of dimensions, so both figures give a score's lead over
 # its own floor. They keep to the first corpus, whose models all have the same data and epochs. The paper

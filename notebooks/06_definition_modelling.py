@@ -113,10 +113,10 @@ toy = scores.overlap(["one two three four five six seven eight nine"], [["a b c 
 show_table(pd.DataFrame({name: [measure.value()] for name, measure in toy.items()}), 1, index=False)
 
 # %% [markdown]
-# The paper's scores on WordNet, 9.1 to 10.3, are below that. So beside this `bleu_sentence` we give
+# The paper's scores on WordNet, 9.1 to 10.3, are below that, and cannot be compared with a corpus BLEU. So beside this `bleu_sentence` we give
 # sacreBLEU's corpus BLEU and chrF, all on lower-cased words, with a headword's test definitions as references.
 #
-# ## Beside the paper's scores (Table 6)
+# ## Beside the published scores (the paper's Table 6)
 #
 # Here the models decode by sampling, as in the paper.
 
@@ -148,7 +148,7 @@ found = [
     f"**{defining_verdict(rows)}** on {name}" for name, rows in claims.groupby("corpus", sort=False)
 ]
 say(
-    f"That the VAEs beat the LSTM is {listed(found)}. Each bound takes {modelling.samples} draws of z."
+    f"The paper's claim that the VAEs beat the LSTM is {listed(found)}. Each bound takes {modelling.samples} draws of z."
 )
 
 # %% [markdown]
@@ -250,7 +250,7 @@ for name in tuned:
 copies = {name: round(s.measures["copied"].value() * len(wanted)) for name, s in systems.items()}
 say(
     f"Flan-T5 may have met these glosses in pretraining: of {len(wanted):,} it copies {copies['flan_t5']} "
-    f"exactly, and untuned {copies['flan_t5 (untuned)']}. The LSTM, which cannot have, hits {copies['lstm']}."
+    f"exactly, and untuned {copies['flan_t5 (untuned)']}. The LSTM, which cannot have, copies {copies['lstm']}."
 )
 
 # %% [markdown]
@@ -267,7 +267,7 @@ if abroad:
     show_table(pd.concat(tables), digits=2)
 
 # %% [markdown]
-# ## What they write (Table 5)
+# ## What they write (the paper's Table 5)
 #
 # The paper's five words, which were kept out of training, and five drawn by seed.
 

@@ -38,9 +38,9 @@ run = Run("07_parallel_sentences", profile, settings, out)
 generation, seeds = run.settings.syntax.generation, seed_set(run)
 
 # %% [markdown]
-# ## Making parallel sentences (as in the talk)
+# ## Making parallel sentences (as published)
 #
-# Start from a **seed** sentence $w_1 \dots w_n$. Its function words, numerals and punctuation are the
+# Start from a **seed** sentence $w_1 \dots w_n$. Its function words, digits and punctuation are the
 # scaffolding, and are neither replaced nor proposed. Visit each content word $w_i$ in turn, hide it
 # behind one mask however many sub-word pieces it had, and draw its replacement uniformly from the
 # model's $k$ best whole words:

@@ -116,7 +116,7 @@ run.figure(
 )
 
 # %% [markdown]
-# ## Closest words (as in the talk)
+# ## Closest words (as published)
 #
 # Though trained on differences, $f$ is used on single words. Each content word of a treebank's test
 # part is a query, and its answer is the nearest content word of any *other* sentence, by exact cosine
@@ -143,7 +143,7 @@ answers = [pool.answer(vectors[name], space) for name, space in spaces.items()]
 show_marked([[(mine, [at]), *answers]], header)
 
 # %% [markdown]
-# ## Agreement, purity and t-SNE (as in the talk)
+# ## Agreement, purity and t-SNE (as published)
 #
 # If the map keeps structure, a query and its answer should more often have the same dependency label,
 # hang from a head with the same label, and lie at a like depth in their trees. If it drops the words,

@@ -95,10 +95,10 @@ experiment, parsing = FewShot(run, Maps(run, seed_set(run))), run.settings.parsi
 results, test = experiment.results(), experiment.test.treebank.trees
 smallest = min(parsing.train_sizes)
 say(
-    f"The data are {describe_treebank(run)}. Each size has {parsing.subsets} random subsets; "
+    f"Parsers learn from the training part of a treebank, and are scored on {describe_treebank(run)}. Each size has {parsing.subsets} random subsets; "
     f"{smallest} training sentences come with {experiment.dev_size(smallest)} for dev. The parser has "
-    f"{parsing.parser.layers} BiLSTM layer(s) of {parsing.parser.hidden_size} (published: 3 of 400). "
-    f"It trains for {listed(experiment.parser(size).steps for size in parsing.train_sizes)} steps. "
+    f"a BiLSTM {parsing.parser.layers} deep and {parsing.parser.hidden_size} wide (published: 3 and 400). "
+    f"From the smallest size up, it trains for {listed(experiment.parser(size).steps for size in parsing.train_sizes)} steps. "
     f"Scores are on {len(test):,} test sentences. Picks, as rate / dropout / standardised:"
 )
 picks = (
@@ -107,7 +107,7 @@ picks = (
 show_table(picks.groupby([results["model"], results["train_size"]], sort=False).first().unstack())
 
 # %% [markdown]
-# ## Few-shot parsing curves (as in the talk)
+# ## Few-shot parsing curves (as published)
 #
 # UAS is the percentage of words with the right head, and LAS of those with the right label as well. As
 # in the official scorer of Universal Dependencies, punctuation counts and label subtypes do not.
@@ -150,8 +150,8 @@ paper = published.FEW_SHOT_LAS
 for size in sorted(set(las.columns) & set(paper.columns))[:1]:
     ours, printed = las[size], paper[size]
     say(
-        f"At {size} sentences the best rival is {ours[rivals].max() - printed[rivals].max():+.1f} LAS from "
-        f"the published one, and our map {ours['distilled'] - printed['distilled']:+.1f}."
+        f"At {size} sentences the best rival is {ours[rivals].max() - printed[rivals].max():+.1f} LAS against "
+        f"its published score, and our map {ours['distilled'] - printed['distilled']:+.1f}."
     )
 
 # %% [markdown]

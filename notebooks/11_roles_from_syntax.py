@@ -100,8 +100,8 @@ leads = 100 * (judged.xs("distilled", level="model") - rivals)
 points = {metric: listed(f"{lead:+.1f}" for lead in row) for metric, row in leads.iterrows()}
 reference = len(spaces.parts.get("reference", ()))
 say(
-    f"With {listed(f'{size:,}' for size in spaces.sizes)} labelled definitions, the distilled vectors lead "
-    f"the better of their rivals by {points['accuracy']} points of accuracy, and by {points['supertype_f1']} "
+    f"With {listed(f'{size:,}' for size in spaces.sizes)} labelled definitions, the distilled vectors differ "
+    f"from the better of their rivals by {points['accuracy']} points of accuracy, and by {points['supertype_f1']} "
     f"of supertype F1. The reference {f'has {reference:,} definitions' if reference else 'is off'}."
 )
 

@@ -11,9 +11,9 @@
 # %% [markdown]
 # # 13. Does it work in other languages, and can it find sentences built alike?
 #
-# Notebooks 7 to 9 needed an English tagger and thousands of sentences. A researcher with a few pages of
-# Finnish has neither. We make a syntax map from raw text alone, and then use one to search a corpus by
-# structure, whatever the sentences are about.
+# Notebooks 7 to 9 needed an English tagger and thousands of sentences. A researcher with a few hundred
+# sentences of Finnish has neither. We make a syntax map from raw text alone, and then use one to search a
+# corpus by structure, whatever the sentences are about.
 
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer

@@ -50,7 +50,7 @@ pairs = load_pairs(run, corpus)
 definers = WordDefiners(run, pairs)
 
 # %% [markdown]
-# ## Four readings of perplexity (Table 6)
+# ## Four readings of perplexity (the paper's Table 6)
 #
 # A perplexity is $e$ to the nats that a word costs. For a VAE, a definition $x$ of the headword $w$ has two costs:
 # $R = -\mathbb{E}_q \log p(x \mid w, z)$, that of its words given a $z$ that was encoded from it, and the KL,

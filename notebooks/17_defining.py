@@ -177,7 +177,7 @@ else:
 # %%
 options = {"glossary": trial.lexicographer.entries, "device": run.settings.device}
 (written,) = unbraid.define(["trowel"], supertype="tool", **options, **own.model.model_dump())
-say(quoted(written))
+say(f"A trowel is {quoted(written)}.")
 
 # %%
 run.finish(

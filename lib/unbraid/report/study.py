@@ -98,9 +98,11 @@ def answer_sentences(answers: pd.DataFrame, differences: pd.DataFrame) -> str:
         sizes = effects.groupby("metric", sort=False)["value"].mean()
         line = f"- The paper says that **{CLAIMS[str(question)]}**. {_APPEARS[row['appears']]}"
         line += f": the lead on z-diff is {sizes['z_diff']:+.2f}." if "z_diff" in sizes else "."
-        ahead = [name for key, name in _CONTROLS.items() if row.get(key) == "no"]
-        if row["appears"] == "yes" and ahead:
-            line += f" But at least one of its models loses, on one metric, to {listed(ahead)}."
+        own = differences[(differences["question"] == question) & (differences["high"] < 0)]
+        if row["appears"] == "yes" and len(own):
+            worst = own.loc[own["value"].idxmin()]
+            line += f" But {quoted(worst['contrast'].split()[0])} trails "
+            line += f"{_CONTROLS[worst['control']]} by {-worst['value']:.2f} on {worst['metric']}."
         elif row["appears"] == "yes":
             line += " It beats the controls" + ("." if row["survives"] == "yes" else " in part.")
         lines.append(line)

@@ -135,7 +135,8 @@ def shares(rows: pd.DataFrame, part: str) -> pd.DataFrame:
     """Tidy rows: each method's mean of each measure."""
     groups = rows.groupby("model", sort=False)
     numbers = ((model, own.select_dtypes(["bool", "number"])) for model, own in groups)
-    return pd.concat(means(n.astype(float), model=m, part=part, words=len(n)) for m, n in numbers)
+    table = pd.concat(means(n.astype(float), model=m, part=part, words=len(n)) for m, n in numbers)
+    return table.assign(low=table["low"].clip(0), high=table["high"].clip(upper=1))
 
 
 def unseen_words(run: Run, corpus: Corpus) -> Trial:

@@ -70,7 +70,7 @@ def _table_six(results: pd.DataFrame) -> Iterator[Finding]:
     ours = results[results["part"] == "sampled"].pivot_table("value", "name", "metric")
     paper = published.DEFINITION_MODELLING.loc["wordnet"]
     three = ["lstm", "vae (weight 1)", "dsr_vae (weight 1)"]
-    form = "perplexity {1:.0f} → {0}{2:.0f}, {0}{3:.0f}; BLEU {4:.1f} → {5:.1f}, {6:.1f}"
+    form = "perplexity {1:.0f} → {0}{2:.0f}, {0}{3:.0f}; sentence BLEU {4:.1f} → {5:.1f}, {6:.1f}"
     said = form.format("", *paper["perplexity"], *paper["bleu"])
     found = form.format("≤ ", *ours.loc[three, "perplexity"], *ours.loc[three, "bleu_sentence"])
     fair = results[results["part"] == "differences, weight 1"]
@@ -197,10 +197,7 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
     "04": (_clusters, [(_FIRST, "Supervised codes cluster by their roles")]),
     "05": (
         _questions,
-        [
-            (_FIRST, f"{name}: {claim}" if name.startswith("RQ") else claim.capitalize())
-            for name, claim in controls.CLAIMS.items()
-        ],
+        [(_FIRST, claim.capitalize()) for claim in controls.CLAIMS.values()],
     ),
     "06": (
         _definitions,

@@ -71,12 +71,14 @@ def clusters(results: Results) -> Finding:
     counts = own("role counts, no model", control="role_counts")
     words = control(own("label-fed, on words alone", model="dsr_vae", control="roles_withheld"))
     chance = control(own("chance", "floor", model="vae", control="none"))
-    headline = "Yes, but so does a plain count of the labels." if counts > fed - 0.03 else "Yes."
+    headline = (
+        "Yes, but much as a plain count of the labels does." if counts > fed - 0.03 else "Yes."
+    )
     return Finding(
         headline if fed > plain else "No more than the plain VAE's, in this run.",
         [
             f"In the label-fed VAE, {fed:.0%} of a definition's neighbours have its pattern of "
-            f"roles, against {plain:.0%} in the plain VAE.",
+            f"roles, against {plain:.0%} in the plain VAE and {conditioned:.0%} in the conditional.",
             f"Counting each role, with no model, gives {counts:.0%}; and without its labels the "
             f"label-fed VAE gives {words:.0%}.",
         ],
@@ -110,22 +112,22 @@ def disentanglement(results: Results) -> Finding:
             control(rows("chance", "floor", model="vae", control="none")),
         ]
 
-    plain, fed, conditioned, untrained, words, counts, _ = z_diff = bars("z_diff")
+    plain, fed, conditioned, _, words, counts, _ = z_diff = bars("z_diff")
     mig = bars("mig")
     headline = "Role labels raise the disentanglement scores"
-    headline += ", mostly by giving away the answer." if max(untrained, counts) > fed else "."
+    headline += ", mostly by giving away the answer." if words - plain < (fed - plain) / 2 else "."
     headline = headline if fed > plain else "Role labels do not raise the disentanglement scores."
     return Finding(
         headline if enough else "These VAEs are too briefly trained to settle it.",
         [
             f"On z-diff, how often a classifier can tell which role two codes share, the label-fed "
             f"VAE scores {fed:.2f} and the plain VAE {plain:.2f}.",
-            f"That encoder is handed the labels that it is scored on: untrained it gets "
-            f"{untrained:.2f}, and on words alone {words:.2f}.",
-            f"The conditional VAE, also handed them, reaches {conditioned:.2f}, and a count of the "
-            f"roles with no model {counts:.2f}.",
-            f"On MIG, which asks for one dimension a role, the two get {mig[1]:.2f} and "
-            f"{mig[2]:.2f}, and the count {mig[5]:.2f}.",
+            f"But that encoder is handed the labels that it is scored on, and on words alone it "
+            f"gets {words:.2f}.",
+            f"A count of the labels, with no model, gets {counts:.2f}, and the conditional VAE, "
+            f"which is handed them too, {conditioned:.2f}.",
+            f"On the mutual information gap (MIG), which is high if each role has a dimension of "
+            f"its own, no VAE here passes {max(mig[:3]):.2f}; the count has {mig[5]:.2f}.",
         ],
         {
             ("Definitions: roles can be told apart (z-diff)", ".2f"): z_diff,
@@ -143,14 +145,17 @@ def steering(results: Results) -> Finding:
     mig, obeyed, stay = (
         own.bars(names, "labels", metric=m) for m in ("mig", "obeyed", "all_others_stay")
     )
+    at_once = results(metric="obeyed", aids="bars")
+    disentangled = "Disentangled, given many labels" if mig[-1] >= 0.3 else "Partly disentangled"
     return Finding(
-        "Yes, with many labels to train on." if mig[-1] >= 0.3 else "Only in part, in this run.",
+        f"{disentangled}, and {'mostly' if obeyed[-1] > 0.6 else 'not clearly'} obeyed.",
         [
             f"Trained on {max(names):,.0f} labelled definitions, our extent VAE reads words alone "
-            f"and scores {mig[-1]:.2f} on MIG, which asks for one dimension a role. The plain VAE "
-            f"scores {mig[0]:.2f}.",
-            f"Turning a role's dimension adds or removes that role in {obeyed[-1]:.0%} of edits, "
-            f"and leaves all the others as they were in {stay[-1]:.0%}.",
+            f"and scores {mig[-1]:.2f} on MIG, which is high if each role has its own dimension. "
+            f"The plain VAE scores {mig[0]:.2f}.",
+            f"Turning a role's dimension adds or removes that role in {at_once:.0%} of edits, or "
+            f"{obeyed[-1]:.0%} with retries; the plain VAE manages {obeyed[0]:.0%}. All the other "
+            f"roles stay as they were in {stay[-1]:.0%}.",
         ],
         {("Each role has one dimension (MIG)", ".2f"): mig, ("The decoder obeys", ".0%"): obeyed},
         "Test definitions, with 95% intervals. One training seed.",

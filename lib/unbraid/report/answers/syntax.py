@@ -1,7 +1,8 @@
 """The answers of the notebooks on syntax, on the two strands together, and on costs."""
 
-from unbraid.pipeline.findings.published import FEW_SHOT_LAS
+from unbraid.pipeline.findings.verdicts import leads
 from unbraid.report.answers.finding import Finding, Results, control
+from unbraid.report.display import listed
 
 _MAPS = {
     "random_start": "the published map",
@@ -28,7 +29,7 @@ def variants(results: Results) -> Finding:
             ("Words that keep their place in the tree", ".0%"): heads,
             ("Whole trees that survive", ".0%"): trees,
         },
-        "Rewritten sentences beside their originals. Trees, where the run has them, are spaCy's.",
+        "Rewritten sentences beside their originals. Trees are spaCy's.",
     )
 
 
@@ -57,18 +58,22 @@ def distillation(results: Results) -> Finding:
 
 def parsing(results: Results) -> Finding:
     own = results.where(metric="las", variation=None)
-    size = min(own.values("train_size"))
+    size, *_ = sizes = sorted(own.values("train_size"))
     names = {"full": "raw vectors", "pca": "PCA", "learned": "a matrix learnt with the parser"}
     bars = own.bars(names | _MAPS, train_size=size)
-    rival, published, ours = max(bars[:3]), bars[3], bars[5]
-    paper = FEW_SHOT_LAS[50]["distilled"] - FEW_SHOT_LAS[50][list(names)].max()
-    headline = "A little, and far less than published." if published - rival < paper / 2 else "Yes."
+    found = leads(own.table, list(names), "random_start").loc[sizes[:3]]
+    lead, paper = found["lead"], found["published lead"]
+    headline = "A little; with the fewest trees, far less than published."
+    headline = headline if lead[size] < paper[size] / 2 else "Yes."
     return Finding(
-        headline if published > rival else "Not in this run.",
+        headline if lead[size] > 0 else "Not in this run.",
         [
-            f"With {size} trees to learn from, a parser gets {published:.1f}% of arcs right from "
-            f"the published map, and {ours:.1f}% from ours. The best input that uses no parallel "
-            f"sentences gives {rival:.1f}%. The paper's lead, with 50 trees, is {paper:.1f} points."
+            f"With {size} trees to learn from, a parser gets {bars[3]:.1f}% of arcs right from the "
+            f"published map, and {bars[5]:.1f}% from ours. The best input that uses no parallel "
+            f"sentences gives {max(bars[:3]):.1f}%.",
+            f"The published map's lead is {listed(map('{:.1f}'.format, lead))} points with "
+            f"{listed(lead.index)} trees.",
+            f"The paper's is {listed(map('{:.1f}'.format, paper))}.",
         ],
         {(f"Arcs right (LAS, %) after {size} training trees", ".1f"): bars},
         "Test sentences. Lines span the random subsets of the training trees.",
@@ -84,7 +89,11 @@ def in_use(results: Results) -> Finding:
     chance, words, _, ours, best = found
     control(ours, "distilled")
     return Finding(
-        "Yes, from a few pages of raw text." if min(gains) > 0 else "Not in every language.",
+        "Yes, from raw text alone; search gains more modestly."
+        if ours > words and min(gains) > 0
+        else "The map does, from raw text alone."
+        if min(gains) > 0
+        else "Not in every language.",
         [
             f"With no tagger and no treebank, a map raises the share of nearest words with the "
             f"same function by {100 * min(gains):.0f} to {100 * max(gains):.0f} points, depending "
@@ -93,8 +102,8 @@ def in_use(results: Results) -> Finding:
             else f"A map raises the share of nearest words with the same function by "
             f"{100 * gains[0]:.0f} points.",
             f"Searching with a map finds sentences whose structure matches the query's by "
-            f"{ours:.2f}. An edit distance on the words gets {words:.2f}, a random sentence "
-            f"{chance:.2f}, and the best in the corpus {best:.2f}.",
+            f"{ours:.2f}, where 1 is identical. An edit distance on the words gets {words:.2f}, a "
+            f"random sentence {chance:.2f}, and the best in the corpus {best:.2f}.",
         ],
         {
             ("Gain in nearest words with the same function", "+.0%"): gains,
@@ -137,10 +146,11 @@ def meaning(results: Results) -> Finding:
         "Meaning, if one learns it from two dictionaries." if first[4] > first[0] else "Little.",
         [
             f"A map fitted to pairs of definitions of one word finds the matching definition "
-            f"{first[4]:.0%} of the time, against {first[0]:.0%} for raw vectors.",
-            f"Its agreement with people's ratings of sentence similarity is {sts[4]:.0f}, against "
-            f"{sts[0]:.0f}; merely giving rare words more weight gets {sts[1]:.0f}, and erasing "
-            f"structure on top of that {sts[3]:.0f}.",
+            f"{first[4]:.0%} of the time, against {first[0]:.0%} for raw vectors and "
+            f"{first[2]:.0%} for TF-IDF.",
+            f"Its correlation with people's ratings of similarity is {sts[4] / 100:.2f}, against "
+            f"{sts[0] / 100:.2f} raw. Simple methods get most of that: weighting rare words "
+            f"{sts[1] / 100:.2f}, and TF-IDF {sts[2] / 100:.2f}.",
             f"Structure and meaning do not part cleanly: a probe still names a common word from "
             f"the syntax map {left:.0%} of the time.",
         ],
@@ -148,7 +158,7 @@ def meaning(results: Results) -> Finding:
             ("Agreement with people (STS, Spearman × 100)", ".0f"): sts,
             ("Finds the other dictionary's definition", ".0%"): first,
         },
-        "The STS benchmark's test part, where the run has it, and held-out definitions.",
+        "Sentences and definitions that no map was fitted to, with 95% intervals.",
     )
 
 

@@ -15,8 +15,8 @@ def table_six(results: Results) -> Finding:
     return Finding(
         "Yes, in this run." if min(vae, fed) > lstm else "No, and all of them write poorly.",
         [
-            f"For words that they have never seen defined, the two VAEs score a BLEU of {vae:.1f} "
-            f"and {fed:.1f} out of 100, and the LSTM {lstm:.1f}. Copying the definition of the "
+            f"For words that they have never seen defined, the two VAEs score a corpus BLEU of at "
+            f"most {max(vae, fed):.1f} out of 100, and the LSTM {lstm:.1f}. Copying the definition of the "
             f"most similar known word scores {nearest:.1f}.",
             f"A small pretrained model, Flan-T5, gets {bare:.1f}, or {flan:.1f} if it must mark "
             "the roles too.",
@@ -32,6 +32,7 @@ def perplexity(results: Results) -> Finding:
     free = own("VAE, its code given free", name="vae", metric="reconstruction")
     paid = own("VAE, its code paid for", name="vae", metric="perplexity")
     fair = own("VAE, trained to pay for it", name="vae (weight 1)", metric="perplexity")
+    held = own(name="vae (weight 1)", metric="kl")
     headline = "Only by one that lets them peek at the answer." if free < lstm else "By none."
     return Finding(
         "By a fair one too." if fair.high < lstm.low else headline,
@@ -39,7 +40,7 @@ def perplexity(results: Results) -> Finding:
             f"The LSTM's perplexity is {lstm:.0f}, where lower is better. A VAE gets {free:.0f} "
             f"if its code, which is made from the very definition to be predicted, comes free, "
             f"and {paid:.0f} if it is charged for that code.",
-            f"Trained on the full charge, it gets {fair:.0f}.",
+            f"Trained on the full charge, it gets {fair:.0f}, with a code that holds {held:.1f} nats.",
         ],
         {("Perplexity (lower is better)", ".0f"): [lstm, free, paid, fair]},
         "Unseen headwords, with 95% intervals. The last two bars are upper bounds.",
@@ -60,13 +61,13 @@ def defining(results: Results) -> Finding:
         if closest[0] > closest[1]
         else "Not in this run.",
         [
-            f"Shown a few similar entries, it writes definitions with a BLEU of {bleu[0]:.1f}; "
-            f"copying the nearest entry gives {bleu[1]:.1f}. {closest[0]:.0%} of them are closer "
+            f"Shown a few similar entries, it writes definitions with a corpus BLEU of "
+            f"{bleu[0]:.1f}; copying the nearest entry gives {bleu[1]:.1f}. {closest[0]:.0%} of them are closer "
             "in meaning to the word's own definition than to any other word's in the test.",
-            f"Of a sample drawn by lot, {right:.0%} are right (model-labelled).",
-            f"Given a sentence, it picks the right one of two senses {sense:.0%} of the time.",
-            f"Asked for certain roles, it writes them {shape:.0%} of the time, suitable or not: "
-            f"{shaped:.0%} of those are still the closest.",
+            f"Of twenty drawn by lot, {right:.0%} are right (model-labelled).",
+            f"Given an easy sentence, it picks the right one of two senses {sense:.0%} of the time.",
+            f"Asked for certain roles, it writes them {shape:.0%} of the time, but the meaning "
+            f"suffers: only {shaped:.0%} are then closest to the right definition.",
         ],
         {
             ("Overlap with the real definition (BLEU)", ".1f"): bleu,
@@ -90,10 +91,11 @@ def editing(results: Results) -> Finding:
     return Finding(
         "Yes, but cut and paste does it better than any VAE." if tagged > decoded else "Yes.",
         [
-            f"Our role VAE swaps one role and leaves the rest in order in {decoded:.0%} of edits, "
-            f"and a plain VAE whose code holds as much in {matched:.0%}.",
-            f"Splicing the words that the role VAE's own tagger marks gives {tagged:.0%}, and "
-            f"splicing the labelled spans {pasted:.0%}.",
+            f"We give a definition one role from another, the donor. Our role VAE, which has a "
+            f"block of its code for each role, does that cleanly in {decoded:.0%} of edits.",
+            f"Cutting and pasting the words that its own tagger marks does it in {tagged:.0%}, and "
+            f"with the true spans in {pasted:.0%}.",
+            f"A plain VAE manages {matched:.0%}, even with a code that holds as much.",
             f"With no donor to paste from, a language model writes one role anew, and keeps the "
             f"rest, in {rewritten:.0%} of tries. Its texts have a perplexity of {fluent[0]:.0f}, "
             f"where real ones have {fluent[1]:.0f} and pasted ones {fluent[2]:.0f} (lower is better).",

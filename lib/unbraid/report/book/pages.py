@@ -157,7 +157,7 @@ class Chapter:
             topic = f"{heading.partition(' (')[0]}, in notebook {self.number}"
             for name in _PUBLISHED.findall(heading):
                 yield Published(name, topic, f"{self.file}#{name.lower().replace(' ', '-')}")
-            if heading.endswith("(as in the talk)"):
+            if heading.endswith("(as published)"):
                 yield Published("", topic, f"{self.file}#{anchor}")
 
     def passages(self) -> Iterator[list[str]]:
