@@ -56,8 +56,8 @@ both = abilities.abilities(run, spaces, pairs.test)
 # Among definitions of *other* words, is it built alike? That is scored as in notebook 13, by the likeness of the two
 # sequences of labels. Among the *other dictionary's* definitions, does it define the same word? A sentence's word
 # vectors can be averaged or aligned, and aligning sees word order whatever the space, so each space is tried both ways.
-# The meaning map's average gives rare words more weight, as told below, and so does that of the raw vectors beside it,
-# which therefore score more here than the plain ones above.
+# The meaning map's average gives rare words more weight, as told below. The raw vectors here have the maps'
+# own layers and the query is WordNet's, so their scores are not those of the opening.
 
 # %%
 run.figure(

@@ -10,7 +10,7 @@ from scipy.stats import t as student
 from unbraid.pipeline.findings.controls import CLAIMS, EFFECT
 from unbraid.pipeline.findings.published import DISENTANGLEMENT
 from unbraid.pipeline.findings.verdicts import pooled
-from unbraid.report.display import listed
+from unbraid.report.display import listed, quoted
 from unbraid.report.scores import EIGHT
 from unbraid.report.style import GREY, colour, panels, styled
 

@@ -78,7 +78,8 @@ def clusters(results: Results) -> Finding:
         headline if fed > plain else "No more than the plain VAE's, in this run.",
         [
             f"In the label-fed VAE, {fed:.0%} of a definition's neighbours have its pattern of "
-            f"roles, against {plain:.0%} in the plain VAE and {conditioned:.0%} in the conditional.",
+            f"roles, against {plain:.0%} in the plain VAE and {conditioned:.0%} in the "
+            f"conditional.",
             f"Counting each role, with no model, gives {counts:.0%}; and without its labels the "
             f"label-fed VAE gives {words:.0%}.",
         ],

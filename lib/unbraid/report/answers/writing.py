@@ -16,8 +16,8 @@ def table_six(results: Results) -> Finding:
         "Yes, in this run." if min(vae, fed) > lstm else "No, and all of them write poorly.",
         [
             f"For words that they have never seen defined, the two VAEs score a corpus BLEU of at "
-            f"most {max(vae, fed):.1f} out of 100, and the LSTM {lstm:.1f}. Copying the definition of the "
-            f"most similar known word scores {nearest:.1f}.",
+            f"most {max(vae, fed):.1f} out of 100, and the LSTM {lstm:.1f}. Copying the "
+            f"definition of the most similar known word scores {nearest:.1f}.",
             f"A small pretrained model, Flan-T5, gets {bare:.1f}, or {flan:.1f} if it must mark "
             "the roles too.",
         ],
@@ -40,7 +40,8 @@ def perplexity(results: Results) -> Finding:
             f"The LSTM's perplexity is {lstm:.0f}, where lower is better. A VAE gets {free:.0f} "
             f"if its code, which is made from the very definition to be predicted, comes free, "
             f"and {paid:.0f} if it is charged for that code.",
-            f"Trained on the full charge, it gets {fair:.0f}, with a code that holds {held:.1f} nats.",
+            f"Trained on the full charge, it gets {fair:.0f}, with a code that holds {held:.1f} "
+            f"nats.",
         ],
         {("Perplexity (lower is better)", ".0f"): [lstm, free, paid, fair]},
         "Unseen headwords, with 95% intervals. The last two bars are upper bounds.",
@@ -62,10 +63,12 @@ def defining(results: Results) -> Finding:
         else "Not in this run.",
         [
             f"Shown a few similar entries, it writes definitions with a corpus BLEU of "
-            f"{bleu[0]:.1f}; copying the nearest entry gives {bleu[1]:.1f}. {closest[0]:.0%} of them are closer "
-            "in meaning to the word's own definition than to any other word's in the test.",
+            f"{bleu[0]:.1f}; copying the nearest entry gives {bleu[1]:.1f}. {closest[0]:.0%} of "
+            f"them are closer in meaning to the word's own definition than to any other word's in "
+            f"the test.",
             f"Of twenty drawn by lot, {right:.0%} are right (model-labelled).",
-            f"Given an easy sentence, it picks the right one of two senses {sense:.0%} of the time.",
+            f"Given an easy sentence, it picks the right one of two senses {sense:.0%} of the "
+            f"time.",
             f"Asked for certain roles, it writes them {shape:.0%} of the time, but the meaning "
             f"suffers: only {shaped:.0%} are then closest to the right definition.",
         ],
@@ -98,7 +101,8 @@ def editing(results: Results) -> Finding:
             f"A plain VAE manages {matched:.0%}, even with a code that holds as much.",
             f"With no donor to paste from, a language model writes one role anew, and keeps the "
             f"rest, in {rewritten:.0%} of tries. Its texts have a perplexity of {fluent[0]:.0f}, "
-            f"where real ones have {fluent[1]:.0f} and pasted ones {fluent[2]:.0f} (lower is better).",
+            f"where real ones have {fluent[1]:.0f} and pasted ones {fluent[2]:.0f} (lower is "
+            f"better).",
         ],
         {("Clean swaps: the new span whole, the rest in order", ".0%"): list(clean.values())},
         "Pairs of test definitions, over all the factors, with 95% intervals.",
