@@ -20,7 +20,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -170,4 +170,4 @@ found = table.dropna(subset="value").rename(columns={"source": "model", "claim":
 run.finish(tidy({"notebooks_read": len(results)}, model="unbraid"), found)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% [markdown]
 # "A large hawk that feeds on rodents" names a broader class, *hawk*, and then says what sets this kind apart.
@@ -284,4 +284,4 @@ run.finish(
 )
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -225,4 +225,4 @@ model.decode(codes)
 run.finish(results)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -182,4 +182,4 @@ show_roles(
 run.finish(results, obedience)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

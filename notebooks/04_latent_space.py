@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% [markdown]
 # A code is a point in a space, so one can also move it and read what comes out. The paper does that along one
@@ -246,4 +246,4 @@ say(
 run.finish(results)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% [markdown]
 # Notebook 16 asks how the paper could have got its perplexities. For definitions to use, go to notebook 17.
@@ -315,4 +315,4 @@ run.finish(
 )
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

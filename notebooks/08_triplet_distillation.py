@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -254,4 +254,4 @@ for count, gain in over_raw.get("random fillers", {}).items():
 run.finish(results, elsewhere, ablated)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -214,4 +214,4 @@ run.figure(
 run.finish(results, varied)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% [markdown]
 # Neither paper tries this. We ask it three ways, with fewer labels each time. Can a few labelled definitions
@@ -219,4 +219,4 @@ gaps = [
 run.finish(tagging, clustering, scores, *gaps)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

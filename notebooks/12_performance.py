@@ -17,7 +17,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -321,4 +321,4 @@ run.finish(
 )
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

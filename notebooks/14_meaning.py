@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -271,4 +271,4 @@ run.finish(
 )
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -18,7 +18,7 @@
 # %% tags=["redrawn"]
 from unbraid.report.answers import Answer
 
-answer = Answer()
+opening = Answer()
 
 # %% [markdown]
 # This is supervision, and no discovery: labelled definitions teach the encoder what the factors are. The
@@ -179,4 +179,4 @@ show_table(table[["mig", "disentanglement", "z_diff", "bleu", "kl"]], digits=2)
 run.finish(results, untrained, counts, aided)
 
 # %% tags=["redrawn"]
-answer.show(run)
+opening.show(run)

@@ -57,7 +57,7 @@ settings:
     subsets: 2
     learning_rates: [0.005]
     input_dropouts: [0.3]
-    parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 120}
+    parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 90}
   in_use: {encoder: distilbert/distilbert-base-uncased, filler: distilbert/distilbert-base-uncased, sentences: 100, queries: 100}
 
   # Meaning: notebook 14.
@@ -75,9 +75,9 @@ settings:
   role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
   editing:
     training: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
-    pairs: 40
-    scored: 600
-    samples: 16
+    pairs: 24
+    scored: 400
+    samples: 8
     rewrites: 0
     judge: HuggingFaceTB/SmolLM2-360M
     ablations: {train_size: 1200, epochs: 1, kl_weights: [1]}
@@ -92,7 +92,7 @@ settings:
   # The extent VAE: notebook 15.
   steering:
     label_sizes: []
-    train_size: 6000
+    train_size: 4000
     model: {latent_size: 64, vocabulary_size: 3000, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
     tagging: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
     training: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
@@ -100,4 +100,4 @@ settings:
 
   # Costs: notebook 12, and what a job may use.
   cluster: {side_by_side: true}
-  performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 8, searched: 100}
+  performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 4, searched: 100}
