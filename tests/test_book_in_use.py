@@ -8,11 +8,15 @@ import pytest
 from bs4 import BeautifulSoup
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 from unbraid.report.book import write_book
 from unbraid.settings.project import CHECKOUT, notebook_names
 
 QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
+STYLED = (
+    "return document.readyState == 'complete' && getComputedStyle(document.body).margin == '0px'"
+)
 MEASURE = """
 const over = (query) => [...document.querySelectorAll(query)]
   .filter((each) => each.scrollWidth > each.clientWidth + 1)
@@ -63,6 +67,8 @@ def test_no_table_is_clipped_and_no_figure_is_tiny(book, browser, width):
     resize(browser, width)
     for name in notebook_names():
         browser.get((book / f"{name}.html").as_uri())
+        # On a busy machine a page can come up without its styles.
+        WebDriverWait(browser, 20).until(lambda each: each.execute_script(STYLED) or each.refresh())
         found = browser.execute_script(MEASURE)
         assert found["page"] <= width and found["clipped"] == [], name
         assert found["smallest"] > 0.55 and found["heading"] < 90, name

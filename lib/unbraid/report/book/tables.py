@@ -8,7 +8,8 @@ from bs4 import Tag
 from unbraid.pipeline.export import csv_bytes
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d*)(\.\d+)?")
-_PHONE = 46  # characters of a table that fit side by side on one
+_SHORT = 13  # a cell of fewer characters is kept on one line
+_PHONE = 44  # characters of a table that fit side by side on one
 
 
 def grid(table: Tag) -> tuple[list[str], list[list[Tag]]]:
@@ -51,9 +52,10 @@ def label_cells(table: Tag) -> None:
         for i, cell in enumerate(row):
             text = cell.text.strip()
             is_prose = len(text) > 28
-            widths[i] = max(widths[i], 18 if is_prose else 0, *map(len, text.split()))
+            unbroken = [text] if len(text) < _SHORT else text.split()
+            widths[i] = max(widths[i], 18 if is_prose else 0, *map(len, unbroken))
             if cell.name == "td":
                 cell["data-label"] = names[i]
-                cell["class"] = "prose" if is_prose else "short" if len(text) < 13 else ""
+                cell["class"] = "prose" if is_prose else "short" if len(text) < _SHORT else ""
     if sum(widths) + 2 * len(widths) > _PHONE:
         table["class"] = "wide"
