@@ -210,7 +210,7 @@ else:
 # it.
 
 # %%
-generated = role_studies.generation(run, corpus, rivals[NAMES["vae"]], ours)
+generated = role_studies.generation(run, corpus, rivals[NAMES["vae"]], ours, greedy_only=True)
 table = views.fluency_table(generated).droplevel("decoding")
 show_table(table.drop(columns=["distinct_texts", "words"]), digits=2)
 judged = generated.query("metric == 'judge_perplexity'").set_index(["model", "source"])["value"]

@@ -97,16 +97,22 @@ def _judged(
     return table.assign(model=trained.name if trained else "real", source=source, decoding=method)
 
 
-def generation(run: Run, corpus: Corpus, plain: Trained, ours: Trained) -> pd.DataFrame:
+def generation(
+    run: Run, corpus: Corpus, plain: Trained, ours: Trained, greedy_only: bool = False
+) -> pd.DataFrame:
     """Tidy rows, with an `example`: fluency and variety of samples and of midpoints."""
     jobs: list[tuple[Trained | None, str, str]] = [
         (None, "definitions", "none"),
         (plain, "normal prior", "greedy"),
+        (plain, "normal prior", "sample"),
         (ours, "fitted prior", "greedy"),
         (ours, "normal prior", "greedy"),
         (plain, "midpoints", "greedy"),
         (ours, "midpoints", "greedy"),
+        (plain, "midpoints", "beam"),
+        (ours, "midpoints", "beam"),
     ]
+    jobs = [job for job in jobs if not greedy_only or job[2] in ("none", "greedy")]
     tables = []
     with progress("judging fluency", len(jobs)) as advance:
         for job in jobs:
