@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 
 from unbraid.report.display import Marked, changed, plain, show_marked
 from unbraid.report.style import GREY, colour, panels, styled
+from unbraid.report.widget import SWAP_HEADER
 from unbraid.report.widget import show_swap_widget as show_swap_widget
 from unbraid.report.widget import swap_widget as swap_widget
 
 MEASURES = ["donor_words", "donor_whole", "old_gone", "rest_kept"]
-_HEADER = ["factor", "definition", "donor", "edited"]
 
 
 def swap_table(results: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +85,7 @@ def _row(factor: str, source: str, donor: str, written: str) -> list[Marked]:
 
 def show_swaps(swaps: pd.DataFrame) -> None:
     rows = swaps[["factor", "source", "donor", "written"]].itertuples(index=False)
-    show_marked([_row(*row) for row in rows], _HEADER)
+    show_marked([_row(*row) for row in rows], SWAP_HEADER)
 
 
 @styled

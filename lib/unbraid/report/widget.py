@@ -9,7 +9,7 @@ from unbraid.report.display import changed, marked_table, plain, show_html
 from unbraid.runtime.device import device_of
 from unbraid.runtime.errors import UnbraidError
 
-_HEADER = ["factor", "definition", "donor", "edited"]
+SWAP_HEADER = ["factor", "definition", "donor", "edited"]
 
 
 def _note(text: str) -> tuple[str, str]:
@@ -24,7 +24,7 @@ def _swapped(model: RoleVAE, text: str, donor: str, factor: str) -> tuple[str, s
         return _note(f"The model finds no {factor} in the donor, so there is nothing to swap in.")
     (written,) = model.swap([text], [donor], factor)
     return marked_table(
-        [[plain(factor), plain(text), plain(donor), changed(written, text)]], _HEADER
+        [[plain(factor), plain(text), plain(donor), changed(written, text)]], SWAP_HEADER
     )
 
 

@@ -16,7 +16,7 @@ from unbraid.definitions.modelling.definer import checked_words, is_circular, wi
 from unbraid.definitions.modelling.prompts import SUPERTYPE, Wish, read_wishes
 from unbraid.definitions.prompting import shapes
 from unbraid.definitions.prompting.entries import Entries, load_entries
-from unbraid.definitions.prompting.writer import TOGETHER, Draft, Request, load_writer
+from unbraid.definitions.prompting.writer import TOGETHER, Draft, Request, check_seed, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import mend_articles
 from unbraid.runtime import english
@@ -200,8 +200,7 @@ def define(
     `Prompting`: `model`, `entries`, `drafts` and `temperature`.
     """
     asked, chosen = queries(words, contexts, pos, shape, supertype), Prompting.checked(settings)
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed is {seed!r}: give a whole number from 0.")
+    check_seed(seed)
     if not asked:
         return []
     if asked[0].wish.shape:

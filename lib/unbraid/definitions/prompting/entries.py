@@ -17,6 +17,7 @@ from unbraid.runtime.errors import InputError, checked_text
 
 _TEXT_WEIGHT, _CONTEXT_WEIGHT = 0.7, 0.5  # against 1 for a headword's spelling
 _SHORTLIST = 200
+_STUDIED = 12_000
 
 
 class Entries:
@@ -70,6 +71,12 @@ class Entries:
 
 def _pairs(definitions: pd.DataFrame) -> pd.DataFrame:
     return definitions.explode("terms").rename(columns={"terms": "word"})
+
+
+@cache
+def studied() -> pd.DataFrame:
+    """A fixed sample of WordNet's labelled definitions, which shows how each role is written."""
+    return shipped.wordnet().sample(_STUDIED, random_state=0)
 
 
 @cache

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unbraid.definitions import shipped
 from unbraid.definitions.batches import Labelled, Texts
 from unbraid.definitions.factors import GROUPINGS
 from unbraid.definitions.labeller import label_roles
-from unbraid.definitions.prompting.writer import TOGETHER, Request, Writer, load_writer
+from unbraid.definitions.prompting.entries import studied
+from unbraid.definitions.prompting.writer import TOGETHER, Request, Writer, check_seed, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import HEAD, Span, Tagged, as_written, labelled, replaced
 from unbraid.runtime.errors import InputError, suggest
@@ -20,7 +20,6 @@ from unbraid.runtime.progress import notice, progress
 FACTORS = GROUPINGS["1"]
 LONGEST, MOST = 120, 32  # words in a definition, and outputs for one
 _ROUNDS, _EXAMPLES, _LIMIT, _HEAT = 4, 5, 16, 0.9
-_STUDIED = 12_000  # definitions of WordNet
 
 
 def cut(texts: Sequence[str]) -> list[Tagged]:
@@ -51,7 +50,7 @@ class Gap(NamedTuple):
 
 @cache
 def _short() -> list[Tagged]:
-    table = shipped.wordnet().sample(_STUDIED, random_state=0)
+    table = studied()
     return labelled(table[table["text"].str.split().map(len).between(5, 11)], FACTORS)
 
 
@@ -160,8 +159,7 @@ def rewrite(
         raise InputError(f"There is no factor {factor!r}. {suggest(str(factor), FACTORS)}")
     if not isinstance(count, int) or not 1 <= count <= MOST:
         raise InputError(f"count is {count!r}: give 1 to {MOST}.")
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed is {seed!r}: give a whole number from 0.")
+    check_seed(seed)
     for number, text in enumerate(given):
         if not any(map(str.isalpha, text)):
             raise InputError(f"Definition {number} is {text!r}, which has no words to keep.")

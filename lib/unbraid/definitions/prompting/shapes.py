@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 
-from unbraid.definitions import shipped
 from unbraid.definitions.batches import read_items, words_and_roles
 from unbraid.definitions.labeller import Labelled
 from unbraid.definitions.modelling.prompts import SUPERTYPE, Wish
+from unbraid.definitions.prompting.entries import studied
 from unbraid.definitions.roles import OUTSIDE
-
-_STUDIED = 12_000  # definitions of WordNet
 
 
 @cache
 def _first_words(length: int = 1) -> dict[str, Counter[str]]:
     """For each role, how its spans begin when they come after a supertype."""
     counts = defaultdict[str, Counter[str]](Counter)
-    for words, roles in read_items(shipped.wordnet().sample(_STUDIED, random_state=0)):
+    for words, roles in read_items(studied()):
         labels = roles or []
         for i in range(labels.index(SUPERTYPE) + 1 if SUPERTYPE in labels else 0, len(words)):
             if i and labels[i] != labels[i - 1]:

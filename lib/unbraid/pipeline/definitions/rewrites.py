@@ -71,10 +71,10 @@ def _judged(run: Run, sources: list[Tagged], factor: str) -> pd.DataFrame:
     return pd.DataFrame(rows).assign(factor=factor)
 
 
-def rewrites(run: Run, corpus: Corpus, split: str = "test") -> pd.DataFrame:
+def rewrites(run: Run, corpus: Corpus) -> pd.DataFrame:
     """A row for each output. Of each factor's definitions, a third lack it and get one."""
     own, tables = run.settings, []
-    pool = cut(list(getattr(corpus.up_to(own.editing.test_words), split)["text"].head(2000)))
+    pool = cut(list(corpus.up_to(own.editing.test_words).test["text"].head(2000)))
     pool = [each for each in pool if len(each.text.split()) > 3]
     model = [model_identity(own.defining.model.model), LABELLER_VERSION, own.seed]
     with progress("rewriting", len(FACTORS)) as advance:

@@ -73,7 +73,8 @@ class Answer:
         found = findings(read_results(run.folder, None if number == "00" else [run.notebook]))
         finding = abstract(found) if number == "00" else found.get(number, Finding("Not run."))
         outputs: list[Output] = [(markdown(finding.text), {})]
-        if figure := bars_figure(finding.panels) if finding.drawn else None:
+        if finding.drawn:
+            figure = bars_figure(finding.panels)
             outputs += figure_outputs(run.save_figure("answer", figure), finding.caption)
         for place, output in zip(self.places, outputs, strict=False):
             publish(*output, place=place, update=True)

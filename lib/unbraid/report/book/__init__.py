@@ -36,12 +36,13 @@ def _csvs(html: str) -> list[str]:
 def _write_tables(folder: Path, chapter: Chapter) -> None:
     """Replace or delete only the tables that came from the chapter's page as it last stood."""
     page = _text(folder / "book" / f"{chapter.name}.html")
+    unwrapped = tabulars(page, wrap=False)  # as release 0.1 wrote them
+    body = chapter.body
     for suffix, convert in (("tex", tabulars), ("csv", _csvs)):
-        earlier, tables = convert(page), convert(chapter.body)
-        ours = earlier + tabulars(page, wrap=False)  # as release 0.1 wrote them
+        earlier, tables = convert(page), convert(body)
         for number, table in enumerate([*tables, *[""] * (len(earlier) - len(tables))], start=1):
             path = folder / "tables" / f"{chapter.name}_{number}.{suffix}"
-            if path.exists() and _text(path) not in [*ours, table]:
+            if path.exists() and _text(path) not in [*earlier, *unwrapped, table]:
                 notice(f"{path} was edited or is not this book's, and is left as it is.")
             elif table:
                 write_bytes(path, table.encode())
