@@ -61,3 +61,8 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - types-pyyaml
+  - chardet<7.9
+  # conda-forge lacks the first, and its sentence-transformers is too old for these transformers.
+  - pip:
+      - clevercsv<0.9
+      - sentence-transformers<6.4

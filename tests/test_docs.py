@@ -67,13 +67,14 @@ def files(tmp_path_factory, few):
 # What each page says of its examples, as a test of the names that they leave behind.
 PROMISED = {
     "README": "hawk.endswith('rodents')",
+    "audit": "'length' in audited",
     "data": "len(labelled) == 8 and all('SUPERTYPE' in each.roles for each in labelled)",
     "defining": "'hand tool' in text and 'tool' in model.define(['trowel'], supertype='tool')[0]",
     "factors": "len(factors.columns) == 7 and set(table['split']) == {'train', 'valid', 'test'}",
     "files": "len(table) == 8 and codes.shape == factors.shape == (200, 2)",
     "library": "trained.model.kind == 'free_bits' and value > 5 * floor",
     "meaning": "len(codes) == 2 and list(hits['rank']) == [1, 2, 3]",
-    "metrics": "table.loc['mig', 'low'] > 0.5 > table.loc['mig', 'floor'] and 'length' in audited",
+    "metrics": "table.loc['mig', 'low'] > 0.5 > table.loc['mig', 'floor']",
     "roles": "noun.roles[1::3] == ['SUPERTYPE', 'EVENT-TIME'] and verb.roles[1] == 'SUPERTYPE'",
     "syntax": "vectors.shape == (5, 75) and len(groups[0]) == 5 and len(hits) == 6",
     "vaes": "len(history) == 2 and 'tree of the northern' in model.swap(texts, ['a tree'])[0]",

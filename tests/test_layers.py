@@ -2,11 +2,9 @@
 
 import ast
 import graphlib
-import importlib
 from pathlib import Path
 
 import unbraid
-from unbraid.aliases import MOVED
 
 ROOT = Path(unbraid.__file__).parent
 LAYERS = [
@@ -25,7 +23,7 @@ DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in ROOT.rglob("*.py")
-    if path.name != "aliases.py" and path != ROOT / "__init__.py"
+    if path != ROOT / "__init__.py"
 }
 
 
@@ -35,7 +33,7 @@ def imported(path):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("unbraid."):
             module = node.module.removeprefix("unbraid.")
             inner = (f"{module}.{each.name}" for each in node.names)
-            yield from (name if name in FILES or name in MOVED else module for name in inner)
+            yield from (name if name in FILES else module for name in inner)
 
 
 GRAPH = {name: set(imported(path)) for name, path in FILES.items()}
@@ -46,16 +44,5 @@ def test_imports_point_down_and_the_strands_do_not_meet():
     assert [(a, b) for x, y, a, b in tops if x != y and DEPTH[x] >= DEPTH[y]] == []
 
 
-def test_there_is_no_circle_and_no_old_path_is_used():
+def test_there_is_no_circle():
     assert set(graphlib.TopologicalSorter(GRAPH).static_order()) == set(FILES)
-
-
-def test_an_old_path_reads_and_sets_the_names_of_the_new_one(monkeypatch):
-    old, new = (
-        importlib.import_module(f"unbraid.pipeline.{n}") for n in ("parallel", "syntax.parallel")
-    )
-    monkeypatch.setattr(old, "SHARD_GROUPS", 3)
-    assert new.SHARD_GROUPS == 3 and old.SeedSet is new.SeedSet
-    names = {}
-    exec("from unbraid.pipeline.profiles import *", names)
-    assert {"plan", "plan_command"} <= set(names)

@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from unbraid import aliases
 from unbraid.runtime.errors import InputError, UnbraidError
 
 if TYPE_CHECKING:
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from unbraid.runner.runs import run
     from unbraid.syntax.distilling import distil
     from unbraid.syntax.parallel import parallel_sentences
-
-aliases.install()
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,0 +1,58 @@
+"""`unbraid distil` and `unbraid search`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import unbraid
+from unbraid.cli.options import Device
+from unbraid.runtime.errors import InputError
+
+Text = Annotated[Path, Argument(help="Plain text, CoNLL-U or Wikipedia articles.")]
+
+
+def distil(
+    file: Text,
+    out: Annotated[Path, Option(help="Where to save the map.", metavar="FOLDER")],
+    encoder: Annotated[
+        str | None, Option(help="A hub name or folder; else multilingual BERT.", metavar="NAME")
+    ] = None,
+    filler: Annotated[
+        str | None, Option(help="A masked language model; else the text's words.", metavar="NAME")
+    ] = None,
+    count: Annotated[int, Option(help="The most sentences to use.")] = 1000,
+    seed: Annotated[int, Option(min=0, help="Seeds the new words.")] = 0,
+    device: Device = "auto",
+) -> None:
+    """Fit a syntax map to raw text in any language of the encoder, and say whether it helps."""
+    from unbraid.runtime.models import check_replaceable
+    from unbraid.syntax.distilling import MULTILINGUAL
+
+    check_replaceable(out)  # before the long wait
+    name = MULTILINGUAL if encoder is None else encoder
+    unbraid.distil(file, name, seed, count=count, filler=filler, device=device).save(out)
+    print(f"The map is in {out}")
+
+
+def search(
+    query: Annotated[str, Argument(help="A sentence. Mark a *word* to search by its part.")],
+    file: Text,
+    model: Annotated[
+        str,
+        Option(help="A map from `distil`, or meaning_map to search by meaning.", metavar="FOLDER"),
+    ] = "syntax_map",
+    k: Annotated[int, Option("-k", min=1, help="The number of hits.")] = 5,
+    device: Device = "auto",
+) -> None:
+    """Show the sentences of a file that are built most like the query. It is indexed once."""
+    from unbraid.syntax.search import checked_queries
+    from unbraid.syntax.syntax_map import SyntaxMap
+
+    asked, loaded = checked_queries(query, k), unbraid.load(model, device)
+    if not isinstance(loaded, SyntaxMap):
+        raise InputError(
+            f"{model} is a {loaded.kind}. Searching takes a syntax map, or meaning_map."
+        )
+    sys.stdout.buffer.write(loaded.index(file).show(asked, k).encode() + b"\n")
