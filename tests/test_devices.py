@@ -48,6 +48,12 @@ def test_a_training_step_never_needs_a_value_on_the_host(kind, build):
     assert any(weight.grad is not None for weight in model.parameters())
 
 
+@every_model
+def test_every_model_trains_in_bfloat16_on_any_processor(kind, build):
+    history = fit(*build(kind), Training(epochs=1, precision="bfloat16"))
+    assert history["bfloat16"].all() and np.isfinite(history["train_loss"]).all()
+
+
 def test_the_comparison_ignores_dropout_and_noise_and_sees_one_wrong_layer(build):
     model, task = build("dsr_vae")
     expected, again = (

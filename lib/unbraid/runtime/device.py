@@ -45,14 +45,11 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 
 def native_bfloat16() -> bool:
-    """Whether the processor has it in hardware. Emulated, it is a hundred times as slow."""
+    """Whether the processor has it in hardware, and oneDNN may use that."""
     # Older releases of torch cannot say.
     able = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-    return bool(able.get("avx512_bf16") or able.get("amx_bf16"))
-
-
-def cpu_bfloat16(wanted: bool) -> torch.autocast:
-    return torch.autocast("cpu", dtype=torch.bfloat16, enabled=wanted and native_bfloat16())
+    present = bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+    return present and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def trains_in_bfloat16(model: nn.Module, precision: str = "auto") -> bool:
@@ -64,8 +61,16 @@ def trains_in_bfloat16(model: nn.Module, precision: str = "auto") -> bool:
     return half_precision(device) is not None
 
 
-def bfloat16(device: torch.device, enabled: bool) -> torch.autocast:
-    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
+@contextmanager
+def bfloat16(device: torch.device, enabled: bool) -> Iterator[None]:
+    """Mixed precision. Where a processor lacks it, oneDNN has no LSTM, so torch's own is used."""
+    onednn = torch.backends.mkldnn.enabled
+    torch.backends.mkldnn.enabled = onednn and (not enabled or native_bfloat16())
+    try:
+        with torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled):
+            yield
+    finally:
+        torch.backends.mkldnn.enabled = onednn
 
 
 @contextmanager

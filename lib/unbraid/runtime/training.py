@@ -18,6 +18,7 @@ from unbraid.runtime.device import (
     bfloat16,
     device_of,
     evaluating,
+    native_bfloat16,
     seeded,
     trains_in_bfloat16,
     wait_for,
@@ -111,6 +112,8 @@ def fit(
     the task's measures; and `bfloat16`, if the steps were taken in it.
     """
     device, halved = device_of(model), trains_in_bfloat16(model, settings.precision)
+    if halved and device.type == "cpu" and not native_bfloat16():
+        notice(f"{label}: this processor emulates bfloat16, up to 100 times as slowly as float32.")
     weights = [p for p in model.parameters() if p.requires_grad]
     optimiser = torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
     # Also with bfloat16, under which cuDNN may still run an LSTM in float16.
