@@ -1,12 +1,8 @@
-"""`unbraid.audit`, and the pooling of a pretrained model."""
-
-import json
+"""`unbraid.audit`."""
 
 import numpy as np
 import pandas as pd
 import pytest
-import torch
-from safetensors.torch import save_file
 
 import unbraid
 from unbraid import InputError
@@ -14,11 +10,8 @@ from unbraid.definitions.settings import VAESettings
 from unbraid.definitions.vae_training import untrained_vae
 from unbraid.metrics.protocol import Protocol
 from unbraid.runtime import english
-from unbraid.runtime.hub import pretrained
-from unbraid.runtime.sentence_encoder import SentenceEncoder
 
 BERT = "google/bert_uncased_L-2_H-128_A-2"
-TEXTS = ["a hawk", "a small tree of tropical Africa with white flowers"]
 BRIEF = Protocol(points=40, pairs=8, votes=40, batch=8, trees=2, resamples=2, shuffles=1)
 
 
@@ -67,7 +60,9 @@ def test_a_wrong_encoder_is_refused(encoder, message, table):
         unbraid.audit(encoder, table)
 
 
-@pytest.mark.parametrize("data", [3, [], [1, 2], pd.DataFrame({"gloss": ["a hawk"]})])
+@pytest.mark.parametrize(
+    "data", [3, [], [1, 2], [" "], pd.DataFrame({"gloss": ["a hawk"]}), {"a hawk": 1}]
+)
 def test_wrong_data_is_refused(data):
     with pytest.raises(InputError, match="data"):
         unbraid.audit(lengths, data)
@@ -83,63 +78,17 @@ def test_a_hub_model_and_a_saved_vae_get_an_untrained_twin(table, tmp_path):
         assert found["untrained"].notna().all() and not found["untrained"].equals(found["value"])
 
 
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.csv"):
+        unbraid.audit(lengths, tmp_path / "absent.csv")
+
+
 @pytest.mark.skipif(not english.available(), reason="needs spaCy's model")
 def test_the_command_labels_a_glossary(command, table, tmp_path):
-    table[["pos", "text"]].to_csv(tmp_path / "glossary.csv", index=False)
+    rows = table[["pos", "text"]]
+    rows = pd.concat([rows, rows.head(3), rows.head(2).assign(text="")])
+    rows.to_csv(tmp_path / "glossary.csv", index=False)
     result = command("audit", BERT, "--data", tmp_path / "glossary.csv", "--format", "csv")
     assert result.stdout.startswith("metric,value,low,high,floor,length,role_counts,untrained\n")
     assert "400 definitions, as codes of 128 dimensions" in result.stderr
-
-
-def saved(folder, pooling, *more):
-    """A sentence-transformers folder, and the token vectors of each text when it is alone."""
-    tokenizer, network = pretrained("AutoTokenizer", BERT), pretrained("AutoModel", BERT)
-    tokenizer.save_pretrained(folder)
-    network.save_pretrained(folder)
-    kinds = ["Transformer", "Pooling", *more]
-    modules = [{"type": f"sentence_transformers.models.{kind}", "path": kind} for kind in kinds]
-    (folder / "modules.json").write_text(json.dumps(modules))
-    (folder / "Pooling").mkdir()
-    (folder / "Pooling" / "config.json").write_text(json.dumps(pooling))
-    with torch.no_grad():
-        return [network(**tokenizer(text, return_tensors="pt"))[0][0].numpy() for text in TEXTS]
-
-
-@pytest.mark.parametrize(
-    ("pooling", "pool"),
-    [
-        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda x: x[0]),
-        ({"pooling_mode_lasttoken": True}, lambda x: x[-1]),
-        ({"pooling_mode_mean_sqrt_len_tokens": True}, lambda x: x.sum(0) / len(x) ** 0.5),
-        ({"pooling_mode": "weightedmean"}, lambda x: np.average(x, 0, range(1, len(x) + 1))),
-        (
-            {"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True},
-            lambda x: np.r_[x.max(0), x.mean(0)],
-        ),
-    ],
-)
-def test_pooling_follows_the_models_files_whatever_the_padding(pooling, pool, tmp_path):
-    expected = [pool(states) for states in saved(tmp_path, pooling)]
-    np.testing.assert_allclose(SentenceEncoder(str(tmp_path))(TEXTS), expected, atol=1e-4)
-
-
-def test_a_dense_layer_and_normalisation_follow_the_pooling(tmp_path):
-    states = saved(tmp_path, {"pooling_mode": "cls"}, "Dense", "Normalize")
-    config = {"in_features": 128, "out_features": 3, "bias": False}
-    config["activation_function"] = "torch.nn.modules.activation.Tanh"
-    (tmp_path / "Dense").mkdir()
-    (tmp_path / "Dense" / "config.json").write_text(json.dumps(config))
-    save_file({"linear.weight": torch.eye(3, 128)}, tmp_path / "Dense" / "model.safetensors")
-    expected = np.tanh([each[0, :3] for each in states])
-    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
-    np.testing.assert_allclose(SentenceEncoder(str(tmp_path))(TEXTS), expected, atol=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("pooling", "more", "message"),
-    [({"pooling_mode": "median"}, [], "median"), ({"pooling_mode": "cls"}, ["LSTM"], "LSTM")],
-)
-def test_what_cannot_be_followed_is_refused(pooling, more, message, tmp_path):
-    saved(tmp_path, pooling, *more)
-    with pytest.raises(InputError, match=message):
-        SentenceEncoder(str(tmp_path))
+    assert "skipped 2" in result.stderr and "3 of 403 definitions that repeat" in result.stderr

@@ -56,7 +56,7 @@ def audit(
     """
     if not isinstance(size, int) or size < 1:
         raise InputError(f"size should be a whole number above zero, not {size!r}.")
-    table, protocol = _definitions(data, size), protocol or Protocol()
+    (table, skipped), protocol = _definitions(data, size), protocol or Protocol()
     factors, texts = factor_values(table, grouping, reading), list(table["text"])
     encode, untrained, note = _encoders(encoder, seed, device)
     sources: dict[str, Callable[[], np.ndarray]] = {
@@ -75,33 +75,42 @@ def audit(
             result[name] = score(source(), factors, seed, protocol=brief)["value"]
             advance(1)
     said = f"{len(texts):,} definitions, as codes of {codes.shape[1]:,} dimensions{note}."
-    result.attrs["notes"] = [said, *factors.attrs["notes"], *result.attrs["notes"]]
+    result.attrs["notes"] = [said, *skipped, *factors.attrs["notes"], *result.attrs["notes"]]
     return result
 
 
-def _definitions(data: Glossary, size: int) -> pd.DataFrame:
+def _definitions(data: Glossary, size: int) -> tuple[pd.DataFrame, list[str]]:
+    """The rows to score, and notes on those that are left out."""
+    notes = []
     if data is None:
         table = shipped.wordnet()
         table = table[assign_splits(table, valid=0.05, test=0.1) == "test"]
     elif isinstance(data, str | PathLike):
-        table = label_file(Store(), Path(data).expanduser(), ReadOptions()).table()
+        labelled = label_file(Store(), Path(data).expanduser(), ReadOptions())
+        table, notes = labelled.table(), [labelled.summary["text"]]
     elif isinstance(data, pd.DataFrame):
         table = data
     elif pd.api.types.is_list_like(data) and not isinstance(data, Mapping):
         table = pd.DataFrame({"text": list(data)})
     else:
         raise InputError(f"data should be a file, a table or a list of texts, not {data!r:.60}.")
-    if "text" not in table or not len(table) or not all(isinstance(t, str) for t in table["text"]):
+    texts = table["text"].tolist() if list(table.columns).count("text") == 1 else []
+    if not all(isinstance(text, str) for text in texts) or not any(map(str.strip, texts)):
         raise InputError(
             "data needs definitions: a list of texts, or a table with a `text` column."
         )
-    table = table.drop_duplicates("text").sample(frac=1, random_state=0).head(size)
+    blank = table["text"].str.strip() == ""
+    repeated = table.duplicated("text") & ~blank
+    for reason, rows in {"are blank": blank, "repeat an earlier one": repeated}.items():
+        if data is not None and rows.any():
+            notes.append(f"Skipped {rows.sum():,} of {len(table):,} definitions that {reason}.")
+    table = table[~blank & ~repeated].sample(frac=1, random_state=0).head(size)
     table = table.reindex(columns=["text", "pos", "tokens", "roles"]).astype(object)
     table["pos"] = table["pos"].where(table["pos"].isin(["noun", "verb"]), None)
     if table[["tokens", "roles"]].isna().any(axis=None):
         found = label_roles(table["text"], table["pos"])
         table = table.assign(tokens=[f.tokens for f in found], roles=[f.roles for f in found])
-    return table.reset_index(drop=True)
+    return table.reset_index(drop=True), notes
 
 
 def _encoders(

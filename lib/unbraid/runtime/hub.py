@@ -1,8 +1,7 @@
 """Pretrained models, from a local folder, the Hugging Face cache or the hub."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from unbraid.runtime.progress import progress
 
 
 @contextmanager
-def quiet_hub() -> Iterator[None]:
+def _quiet_hub() -> Iterator[None]:
     """Keep the hub's own bars and advice out of executed notebooks."""
     level, silent = utils.logging.get_verbosity(), utils.are_progress_bars_disabled()
     utils.logging.set_verbosity_error()
@@ -39,7 +38,7 @@ def model_file(model: str, name: str) -> Path:
         cached = try_to_load_from_cache(model, name)
         if isinstance(cached, str):
             return Path(cached)
-        with progress(f"downloading {model}", 1), quiet_hub():
+        with progress(f"downloading {model}", 1), _quiet_hub():
             return Path(hf_hub_download(model, name))
     except Exception as error:  # the hub's client raises many unrelated types
         raise InputError(
@@ -57,44 +56,75 @@ def model_identity(model: str) -> list[str]:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
+    """Keep transformers quiet, and report whatever goes wrong as the model's fault."""
     from transformers.utils import logging
 
-    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    with quiet_hub():
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
+    level = logging.get_verbosity()
+    hook = logging.set_tqdm_hook(
+        lambda bar, args, options: bar(*args, **options | {"disable": True})
+    )
+    logging.set_verbosity_error()
+    try:
+        with _quiet_hub():
             yield
-        finally:
-            logging.set_verbosity(level)
-            if bars:
-                logging.enable_progress_bar()
+    except InputError:
+        raise
+    except Exception as error:  # each architecture and file format has its own
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InputError(f"The model '{name}' could not be loaded: {cause}") from error
+    finally:
+        logging.set_verbosity(level)
+        logging.set_tqdm_hook(hook)
+
+
+def check_weights(name: str, missing: Iterable[str]) -> None:
+    """transformers fills in what a file lacks at random. Only a pooler is never used here."""
+    if needed := sorted(key for key in missing if "pooler" not in key.split(".")):
+        raise InputError(
+            f"The files of '{name}' lack {len(needed)} of the network's weights, such as "
+            f"{needed[0]}. It is another kind of model, or was saved inside a wrapper: save the "
+            "network itself with `save_pretrained`."
+        )
+
+
+def check_tokenizer(name: str, tokenizer: Any) -> None:
+    """Without its files, a tokenizer is built with special tokens only."""
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 5:
+        raise InputError(f"'{name}' has no tokenizer. Save one beside the model.")
 
 
 def pretrained(kind: str, name: str, **options: object) -> Any:
-    """`transformers.KIND.from_pretrained`: from the cache if it is there, and never a pickle."""
+    """`transformers.KIND.from_pretrained`: from the cache if it is there, whole, and no pickle."""
     import transformers
 
+    def load(**more: object) -> Any:
+        found = getattr(transformers, kind).from_pretrained(name, **options, **more)
+        if kind == "AutoTokenizer":
+            check_tokenizer(name, found)
+        return found
+
     model_file(name, "config.json")
-    if kind.startswith("AutoModel"):
-        options |= {"use_safetensors": True, "dtype": torch.float32}
-    load = partial(getattr(transformers, kind).from_pretrained, name, **options)
-    with _quiet():
-        try:
-            found = load(local_files_only=True, trust_remote_code=False)
-            # Without its files in the cache, a tokenizer is built with special tokens only.
-            if kind != "AutoTokenizer" or len(found) > len(found.all_special_ids) + 5:
-                return found
-        except (OSError, ValueError, TypeError, AttributeError):
-            pass
-        try:
-            return load(trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise InputError(
-                f"The model '{name}' could not be loaded as {kind}: {cause}"
-            ) from error
+    options["trust_remote_code"], found = False, None
+    if is_network := kind.startswith("AutoModel"):
+        options |= {"use_safetensors": True, "dtype": torch.float32, "output_loading_info": True}
+    with loading(name):
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            found = load(local_files_only=True)
+        found = found or load()
+    if is_network:
+        found, report = found
+        check_weights(name, report["missing_keys"])
+    return found
+
+
+def first_position(network: torch.nn.Module) -> int:
+    """RoBERTa's kind numbers its positions from one past the padding index, so it has fewer."""
+    tables = (
+        part for name, part in network.named_modules() if name.endswith("position_embeddings")
+    )
+    padding = getattr(next(tables, None), "padding_idx", None)
+    return 0 if padding is None else padding + 1
 
 
 def token_batches(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:

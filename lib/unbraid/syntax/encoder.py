@@ -1,6 +1,7 @@
 """One contextual vector for each word, from any transformers encoder, ELMo or a function."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -9,13 +10,14 @@ import torch
 
 from unbraid.runtime.device import choose_device, mixed_precision, seeded, send
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.hub import pretrained, token_batches
+from unbraid.runtime.hub import first_position, loading, pretrained, token_batches
 from unbraid.runtime.progress import notice
 from unbraid.syntax.elmo import ElmoEncoder, is_elmo, read_options
 from unbraid.syntax.settings import Encoding
 from unbraid.syntax.words import WordPieces
 
 WordVectors = Callable[[list[list[str]]], Sequence[np.ndarray]]  # a (words, size) array each
+_TRIAL = ["Green", "ideas", "sleep", "furiously", "."]
 
 
 def windows(length: int, room: int) -> Iterator[tuple[slice, slice]]:
@@ -38,6 +40,8 @@ def dimensions(model: str) -> tuple[int, int]:
     config = pretrained("AutoConfig", model)
     if config.is_encoder_decoder:
         raise InputError(f"'{model}' is an encoder-decoder. Give an encoder.")
+    if not (hasattr(config, "num_hidden_layers") and hasattr(config, "hidden_size")):
+        raise InputError(f"'{model}' has no layers of hidden states. Give an encoder of text.")
     return config.num_hidden_layers, config.hidden_size
 
 
@@ -56,17 +60,38 @@ class WordEncoder:
 
     def __init__(self, settings: Encoding, device: str = "auto", trained: bool = True) -> None:
         self.settings, self.device = settings, choose_device(device)
-        self.pieces = WordPieces(settings.model)
-        self.size, config = vector_size(settings), pretrained("AutoConfig", settings.model)
-        config.num_hidden_layers = max(1, *settings.layers)  # those above are never built
+        self.size = vector_size(settings)
         with seeded(0):
             if trained:
-                model = pretrained("AutoModel", settings.model, config=config)
+                model = pretrained("AutoModel", settings.model)
             else:
                 from transformers import AutoModel
 
+                config = pretrained("AutoConfig", settings.model)
                 model = AutoModel.from_config(config, dtype=torch.float32)
-        self.model = model.to(self.device).eval()
+        self.model, self._first_position = model.to(self.device).eval(), first_position(model)
+        self.pieces = WordPieces(settings.model, self._first_position)
+        with loading(settings.model):
+            self._drop_upper_layers()
+
+    def _drop_upper_layers(self) -> None:
+        """Save the time of layers that are not read, if a trial shows that this changes nothing.
+
+        It may: some models normalise their last layer, and some share weights between layers.
+        """
+        trial = [list(chain.from_iterable(self.pieces.split([_TRIAL])[0]))]
+        whole, depth = self._states(trial, None), self.model.config.num_hidden_layers
+        if whole.shape[1:] != (len(trial[0]) + len(self.pieces.closing), self.size):
+            raise ValueError("its hidden states are not one vector for each piece.")
+        stacks = (part for part in self.model.modules() if isinstance(part, torch.nn.ModuleList))
+        stack = next((each for each in stacks if len(each) == depth), torch.nn.ModuleList())
+        for kept in range(max(1, *self.settings.layers), len(stack))[:2]:
+            upper = stack[kept:]
+            del stack[kept:]
+            with suppress(IndexError):
+                if np.array_equal(self._states(trial, None), whole):
+                    return
+            stack.extend(upper)
 
     def embed(
         self, sentences: Sequence[Sequence[str]], shifts: Sequence[int] | None = None
@@ -94,20 +119,14 @@ class WordEncoder:
                 states[i] /= counts[:, None]
         return states
 
-    @property
-    def _first_position(self) -> int:
-        """RoBERTa's kind numbers its positions from one past the padding index."""
-        padding = getattr(getattr(self.model, "embeddings", None), "padding_idx", None)
-        return 0 if padding is None else padding + 1
-
     @cached_property
     def has_absolute_positions(self) -> bool:
         """Whether moving a whole sentence changes its vectors. With rotary positions it cannot."""
         inputs = self.pieces.inputs(self.pieces.split([["word"]])[0] * 2, self.device)
         steps = self._first_position + np.arange(inputs["input_ids"].shape[1])
-        with torch.inference_mode():
-            moved = send(steps + np.array([[0], [1]]), self.device)
-            first, second = self.model(**inputs, position_ids=moved).last_hidden_state
+        inputs["position_ids"] = send(steps + np.array([[0], [1]]), self.device)
+        with torch.inference_mode(), loading(self.settings.model):
+            first, second = self.model(**inputs, output_hidden_states=True).hidden_states[-1]
         if same := torch.allclose(first, second, atol=1e-3):
             notice(f"'{self.settings.model}' has no absolute positions, so none are shifted.")
         return not same

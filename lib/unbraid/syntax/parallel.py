@@ -12,7 +12,7 @@ from torch import Tensor
 
 from unbraid.runtime.device import choose_device, mixed_precision, send
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.hub import pretrained, token_batches
+from unbraid.runtime.hub import first_position, pretrained, token_batches
 from unbraid.runtime.progress import progress
 from unbraid.syntax.settings import Generation
 from unbraid.syntax.words import (
@@ -61,12 +61,15 @@ class Rewriter:
     """A masked language model, with the whole content words that it may propose."""
 
     def __init__(self, name: str, device: str = "auto") -> None:
-        self.device, self.pieces = choose_device(device), WordPieces(name)
-        model, report = pretrained("AutoModelForMaskedLM", name, output_loading_info=True)
+        self.device = choose_device(device)
+        try:
+            self.model = pretrained("AutoModelForMaskedLM", name).to(self.device).eval()
+        except InputError as error:
+            raise InputError(f"A masked language model with its head is needed. {error}") from None
+        self.pieces = WordPieces(name, first_position(self.model))
         self.mask = self.pieces.tokenizer.mask_token_id
-        if self.mask is None or report["missing_keys"]:
-            raise InputError(f"'{name}' is not a masked language model: it has no trained head.")
-        self.model = model.to(self.device).eval()
+        if self.mask is None:
+            raise InputError(f"'{name}' is not a masked language model: it has no mask token.")
         # A piece is a whole word if its text, taken as a word, gives back that one piece.
         decoded = self.pieces.tokenizer.batch_decode(
             [[i] for i in range(len(self.pieces.tokenizer))]

@@ -13,7 +13,7 @@ from unbraid.corpora.segments import any_words
 from unbraid.corpora.text import visible
 from unbraid.runtime.errors import InputError, checked_text
 from unbraid.syntax.vectors import widen
-from unbraid.syntax.words import checked_sentences
+from unbraid.syntax.words import checked_sentences, listed
 
 Transform = Callable[[Sequence[Sequence[str]]], list[np.ndarray]]
 LONGEST_QUERY = 500  # words
@@ -89,8 +89,7 @@ Queries = Iterable[str | Sequence[str] | Query]
 def checked_queries(queries: Queries, k: int) -> list[Query]:
     if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
         raise InputError(f"k is {k!r}: it should be a whole number, 1 or more.")
-    given = [queries] if isinstance(queries, str) else queries
-    return [each if isinstance(each, Query) else Query.of(each) for each in given]
+    return [each if isinstance(each, Query) else Query.of(each) for each in listed(queries)]
 
 
 def _width(text: str) -> int:

@@ -1,10 +1,12 @@
 """A sentence's words: which carry content, and what pieces a model reads them as."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 import regex
 import torch
 from torch import Tensor
@@ -32,7 +34,9 @@ upon versus via with within without more most less least
 FUNCTION_WORDS = frozenset(_CLOSED_CLASSES.split())
 FUNCTION_SHARE = 1 / 600  # of a text's words, that one of them must make up
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]+|(?!\p{Cased})\p{L}")
+_KEYED = (Mapping, pd.DataFrame)
 
+T = TypeVar("T")
 Sentences = Iterable[str | Sequence[str]]  # each a string or a list of words; or one string
 Content = Callable[[str], bool]  # whether a word carries content
 
@@ -59,13 +63,23 @@ def content_but(function_words: Iterable[str]) -> Content:
     return lambda word: is_lettered(word) and word.lower() not in closed
 
 
-def checked_sentences(sentences: Sentences) -> list[list[str]]:
-    """`sentences` as lists of words. One string is one sentence."""
+def listed(sentences: Iterable[T]) -> Iterable[T | str]:
+    """One string is one sentence. What would be iterated over for its keys is refused."""
+    if isinstance(sentences, _KEYED):
+        raise InputError(
+            f"Expected a list of sentences, not a {type(sentences).__name__}. Give the column or "
+            "the values that hold them."
+        )
     if not isinstance(sentences, Iterable):
         raise InputError(f"Expected sentences, not {sentences!r:.60}.")
+    return [sentences] if isinstance(sentences, str) else sentences
+
+
+def checked_sentences(sentences: Sentences) -> list[list[str]]:
+    """`sentences` as lists of words. One string is one sentence."""
     found = []
-    for number, sentence in enumerate([sentences] if isinstance(sentences, str) else sentences):
-        is_words = isinstance(sentence, Iterable)
+    for number, sentence in enumerate(listed(sentences)):
+        is_words = isinstance(sentence, Iterable) and not isinstance(sentence, _KEYED)
         words = any_words(checked_text(sentence)) if isinstance(sentence, str) else []
         words = list(sentence) if is_words and not isinstance(sentence, str) else words
         if not is_words or not all(isinstance(word, str) for word in words):
@@ -80,7 +94,7 @@ def checked_sentences(sentences: Sentences) -> list[list[str]]:
 class WordPieces:
     """A model's tokenizer, applied a word at a time so that alignment cannot go wrong."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, first_position: int = 0) -> None:
         self.tokenizer = pretrained("AutoTokenizer", name, add_prefix_space=True)
         framed = self.tokenizer("word", return_special_tokens_mask=True)
         ids, special = framed["input_ids"], framed["special_tokens_mask"]
@@ -88,7 +102,8 @@ class WordPieces:
             ids[: special.index(0)],
             ids[len(ids) - special[::-1].index(0) :],
         )
-        positions = getattr(pretrained("AutoConfig", name), "max_position_embeddings", 512)
+        positions = getattr(pretrained("AutoConfig", name), "max_position_embeddings", None) or -1
+        positions = positions - first_position if positions > 0 else 512  # it may have no limit
         self.positions = min(positions, self.tokenizer.model_max_length)
         self.room = self.positions - len(self.opening) - len(self.closing)
 

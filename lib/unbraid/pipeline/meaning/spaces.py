@@ -22,7 +22,7 @@ from unbraid.syntax.meaning_map import MeaningMap, piece_rarity, pool
 from unbraid.syntax.vectors import Groups, Vectors, write_vectors
 from unbraid.syntax.words import WordPieces
 
-POOLED_VERSION = 1
+POOLED_VERSION = 2
 Encode = Callable[[Sequence[str]], np.ndarray]  # (texts, size); or a sparse matrix
 
 

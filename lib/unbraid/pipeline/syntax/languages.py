@@ -26,7 +26,7 @@ from unbraid.syntax.search import unit
 from unbraid.syntax.syntax_map import SyntaxMap
 from unbraid.syntax.words import is_lettered
 
-DISTIL_VERSION = 1
+DISTIL_VERSION = 2
 ENGLISH = "English"
 _OPEN_CLASS = re.compile(r"NOUN|PROPN|VERB|ADJ|ADV|(NN|VB|JJ|RB).*")
 

@@ -20,7 +20,7 @@ from unbraid.syntax import parses
 from unbraid.syntax.encoder import load_encoder
 from unbraid.syntax.vectors import Vectors, write_vectors
 
-VECTORS_VERSION = 2
+VECTORS_VERSION = 3
 SHARD_SENTENCES = 1000
 _EXAMPLE_SPLITS = {"train": slice(700), "dev": slice(700, 1000), "test": slice(1000, EXAMPLE_TREES)}
 
