@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jupytext
 
-from unbraid.runner.notebooks import write_notebook
+from unbraid.runner.executed import write_notebook
 
 for source in sorted((Path(__file__).parents[1] / "notebooks").glob("*.py")):
     write_notebook(jupytext.read(source), source.with_suffix(".ipynb"))

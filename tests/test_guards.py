@@ -7,7 +7,6 @@ import subprocess
 import warnings
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
 import torch
@@ -20,7 +19,6 @@ from unbraid.definitions.settings import VAESettings
 from unbraid.definitions.vae_training import untrained_vae
 from unbraid.pipeline.jobs import job
 from unbraid.pipeline.run import Run
-from unbraid.report.book import write_book
 from unbraid.runtime import store
 from unbraid.runtime.errors import InputError, UnbraidError
 from unbraid.runtime.files import checksum
@@ -69,37 +67,6 @@ def test_a_profile_does_not_write_over_another(tmp_path):
     with pytest.raises(InputError, match="run of 'laptop', which 'smoke'"):
         Run("01_data", "smoke", out=tmp_path)
     assert list(files(tmp_path)) == [tmp_path / "run.json"]
-
-
-def write_chapter(folder, *values):
-    html = "<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>{}</td></tr></tbody></table>"
-    shown = [nbformat.v4.new_output("display_data", {"text/html": html.format(v)}) for v in values]
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("", outputs=shown)])
-    (folder / "notebooks").mkdir(exist_ok=True)
-    nbformat.write(notebook, folder / "notebooks/20_mine.ipynb")
-
-
-def test_a_book_replaces_and_deletes_only_its_own_tables(tmp_path):
-    write_chapter(tmp_path, "one", "two", "three")
-    write_book(tmp_path)
-    for number in (2, 4):
-        (tmp_path / f"tables/20_mine_{number}.tex").write_text("mine")
-    write_chapter(tmp_path, "new")
-    for _ in range(2):
-        write_book(tmp_path)
-    found = {path.name[-5]: text for path, text in files(tmp_path / "tables").items()}
-    assert b"new" in found.pop("1") and found == {"2": b"mine", "4": b"mine"}
-
-
-@pytest.mark.parametrize("name", ["index.html", "book.css", "20_mine.html"])
-def test_a_book_does_not_replace_a_page_of_the_users(tmp_path, name):
-    write_chapter(tmp_path, "one")
-    (tmp_path / "book").mkdir()
-    (tmp_path / "book" / name).write_text("mine")
-    before = files(tmp_path)
-    with pytest.raises(InputError, match=name):
-        write_book(tmp_path)
-    assert files(tmp_path) == before
 
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf")])
@@ -254,13 +221,3 @@ def test_a_saved_config_with_any_key_missing_is_refused(tmp_path, monkeypatch):
             tried += 1
         path.write_text(text)
     assert tried > 100
-
-
-def test_saving_does_not_overwrite_another_librarys_model(model, modern, tmp_path):
-    shutil.copytree(modern, tmp_path / "theirs")
-    before = files(tmp_path)
-    with pytest.raises(InputError, match="would overwrite"):
-        model.save(tmp_path / "theirs")
-    assert files(tmp_path) == before
-    for _ in range(2):
-        model.save(tmp_path / "ours")

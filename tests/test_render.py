@@ -84,6 +84,22 @@ def test_a_sentence_and_a_caption_are_reworded_around_their_values(executed):
     assert "Means over" not in executed.read_text("utf-8")
 
 
+def test_cells_that_a_user_added_or_edited_stay_in_their_places(executed):
+    notebook, new = after(executed), nbformat.v4
+    place = next(i for i, c in enumerate(notebook.cells) if "## Training\n" in c.source)
+    added = [new.new_markdown_cell("Mine"), new.new_code_cell("import os"), new.new_raw_cell("x")]
+    added.append(new.new_code_cell("1 + 1", outputs=[new.new_output("stream", text="2")]))
+    notebook.cells[place + 1 : place + 1] = added
+    original = notebook.cells[0].source
+    notebook.cells[0].source += "\n\nMy note."
+    nbformat.write(notebook, executed)
+    for _ in range(2):
+        cells = after(executed, ("# ## Training\n", "# ## Learning\n")).cells
+        assert [cell.source for cell in cells[:2]] == [f"{original}\n\nMy note.", original]
+        assert "## Learning" in cells[place + 1].source
+        assert cells[place + 2 : place + 6] == added and len(cells) == len(notebook.cells) + 1
+
+
 def test_shown_source_is_the_librarys_of_today(executed):
     executed.write_text(COMMITTED.read_text("utf-8").replace("q.sample()", "q.draw()"), "utf-8")
     assert outputs(after(executed)) == outputs(nbformat.read(COMMITTED, as_version=4))

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import unbraid
 from unbraid.cli.options import Device
+from unbraid.cli.saving import Overwrite, destination
 from unbraid.runtime.errors import InputError
 
 Text = Annotated[Path, Argument(help="Plain text, CoNLL-U or Wikipedia articles.")]
@@ -25,14 +26,14 @@ def distil(
     count: Annotated[int, Option(help="The most sentences to use.")] = 1000,
     seed: Annotated[int, Option(min=0, help="Seeds the new words.")] = 0,
     device: Device = "auto",
+    overwrite: Overwrite = False,
 ) -> None:
     """Fit a syntax map to raw text in any language of the encoder, and say whether it helps."""
-    from unbraid.runtime.models import check_replaceable
     from unbraid.syntax.distilling import MULTILINGUAL
 
-    check_replaceable(out)  # before the long wait
     name = MULTILINGUAL if encoder is None else encoder
-    unbraid.distil(file, name, seed, count=count, filler=filler, device=device).save(out)
+    save = destination(out, overwrite, file, [name, filler, count, seed])
+    save(unbraid.distil(file, name, seed, count=count, filler=filler, device=device))
     print(f"The map is in {out}")
 
 

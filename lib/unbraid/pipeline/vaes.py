@@ -118,7 +118,7 @@ def trained_vae(
         model, history = recipe.train(
             learnt[0], learnt[1], folder, seed=seed, device=device, checkpoint=checkpoint
         )
-        model.save(folder)
+        model.save(folder, overwrite=True)
         return history
 
     inputs = recipe._asdict() | {"seed": seed, "data": [*map(digest, learnt)], "snapshots": True}
@@ -128,7 +128,7 @@ def trained_vae(
     if keep and not shuffled:
         name = ["autoencoding", kind, posterior, corpus.name, f"z{size}", f"seed{seed}"]
         folder = run.folder / "models" / "-".join(filter(None, name))
-        model.save(folder)
+        model.save(folder, overwrite=True)
     columns: Columns = {"model": kind, "posterior": posterior, "corpus": corpus.name}
     columns |= {"latent_size": size, "seed": seed}
     columns |= {"precision": "bfloat16"} if "bfloat16" in history else {}

@@ -18,6 +18,7 @@ from tqdm import tqdm
 
 from unbraid.pipeline.jobs import cause, job, workers
 from unbraid.pipeline.record import check_folder, record_cell
+from unbraid.runner.executed import set_aside_if_edited, write_notebook
 from unbraid.runtime.errors import InputError, StorageError, UnbraidError
 from unbraid.runtime.files import write_bytes
 from unbraid.runtime.jobs import Outcome, run_here
@@ -25,9 +26,6 @@ from unbraid.runtime.progress import CHANNEL, notice
 from unbraid.settings.profiles import Plan
 from unbraid.settings.project import NOTEBOOKS, READS_SWEEP
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
-REDRAWN = "redrawn"
-_FOLDED = {REDRAWN, "setup", "parameters", "injected-parameters"}  # tags of cells
 # Side by side, those whose models the others use start first, and these two wait to be alone.
 _EARLY, _ALONE = ("08", "06", "10", "02", "15", "09"), ("12", "00")
 _SECONDS_BETWEEN_LOG_LINES = 15
@@ -168,24 +166,9 @@ def _execute(name: str, plan: Plan, executed: Path, folder: Path, tries: int = 3
     notebook = nbformat.read(executed, as_version=4)
     if any(cell.metadata.papermill.status != "completed" for cell in notebook.cells):
         raise KeyboardInterrupt
+    set_aside_if_edited(folder / f"{name}.ipynb")
     write_notebook(notebook, folder / f"{name}.ipynb")
     failed.unlink(missing_ok=True)
-
-
-def write_notebook(notebook: nbformat.NotebookNode, target: Path) -> None:
-    """Without its pairing, scratch paths and time stamps, and with its set-up folded away."""
-    notebook.metadata.pop("jupytext", None)
-    notebook.metadata.pop("widgets", None)
-    for key in ("input_path", "output_path") if "papermill" in notebook.metadata else ():
-        notebook.metadata.papermill[key] = target.name
-    for number, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{number}"
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        if _FOLDED.intersection(cell.metadata.get("tags", [])):
-            cell.metadata.jupyter = {"source_hidden": True}
-        if cell.get("outputs"):  # a widget is nothing without its kernel
-            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
-    write_bytes(target, (nbformat.writes(notebook) + "\n").encode())
 
 
 @contextmanager

@@ -3,15 +3,18 @@
 An output is kept only while the code that made it is the same. Comments, layout, the paths that
 names are imported by, and the wording of sentences and captions are no part of that code.
 Cells tagged `redrawn` read nothing but the results files, and are simply run again.
+A cell that a user has added or edited stays as it is.
 """
 
 import ast
 import re
 from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 from html import escape
 from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
+from uuid import uuid4
 
 import jupytext
 from nbformat import NotebookNode
@@ -21,7 +24,7 @@ from unbraid.pipeline.export import Output, gathered
 from unbraid.pipeline.run import Page
 from unbraid.report.book import read_notebook
 from unbraid.report.display import source_block
-from unbraid.runner.notebooks import REDRAWN, write_notebook
+from unbraid.runner.executed import REDRAWN, is_users, write_notebook
 from unbraid.runtime.errors import InputError
 from unbraid.settings.project import NOTEBOOKS, select_notebooks
 
@@ -177,6 +180,29 @@ def _rendered(executed: NotebookNode, page: Page) -> NotebookNode:
     return executed
 
 
+def _render_file(path: Path, page: Page) -> None:
+    """The user's cells keep their places among those that surround them."""
+    notebook = read_notebook(path)
+    before = notebook.cells
+    notebook.cells = [cell for cell in before if not is_users(cell)]
+    after = _rendered(notebook, page).cells
+    sources = ([cell.source for cell in each] for each in (before, after))
+    blocks = SequenceMatcher(None, *sources, autojunk=False).get_opcodes()
+    notebook.cells, users = [], set()
+    for _, start, end, first, last in blocks:
+        ours = after[first:last]
+        for cell in before[start:end]:
+            if is_users(cell):
+                if cell.id.startswith("cell-"):
+                    cell.id = uuid4().hex  # it was edited, and its original takes the old id
+                users.add(cell.id)
+                notebook.cells.append(cell)
+            elif ours:
+                notebook.cells.append(ours.pop(0))
+        notebook.cells += ours
+    write_notebook(notebook, path, users)
+
+
 def render(folder: Path | str, only: Sequence[str] = ()) -> list[Path]:
     """Bring a run's executed notebooks up to date with their sources, and give their paths.
 
@@ -188,7 +214,7 @@ def render(folder: Path | str, only: Sequence[str] = ()) -> list[Path]:
         raise InputError(f"{folder} has no such executed notebooks. Give the folder of a run.")
     for path in paths:
         try:
-            write_notebook(_rendered(read_notebook(path), Page(path.stem, Path(folder))), path)
+            _render_file(path, Page(path.stem, Path(folder)))
         except _Stale as cause:
             stale.append(f"\n  {path.stem}: {cause}.")
     if stale:

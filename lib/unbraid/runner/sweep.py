@@ -18,7 +18,7 @@ from unbraid.runtime.jobs import Outcome
 from unbraid.runtime.progress import notice, progress
 from unbraid.runtime.store import Store
 from unbraid.settings.profiles import Plan
-from unbraid.settings.project import outputs_folder
+from unbraid.settings.project import CHECKOUT, outputs_folder
 
 
 def cell_folder(plan: Plan, cell: Cell) -> Path:
@@ -37,9 +37,10 @@ def is_finished(plan: Plan, cell: Cell) -> bool:
 
 
 def _places(plan: Plan, cell: Cell) -> list[Path]:
-    """An experiment may borrow a cell from its profile's own run, such as the committed one."""
-    shared = outputs_folder() / plan.profile / "cells" / cell.name
-    return list(dict.fromkeys([cell_folder(plan, cell), shared]))
+    """A run may borrow a cell from its profile's own run, here or as committed in the checkout."""
+    homes = [outputs_folder(), *([CHECKOUT / "outputs"] if CHECKOUT else [])]
+    shared = [home / plan.profile / "cells" / cell.name for home in homes]
+    return list(dict.fromkeys([cell_folder(plan, cell), *shared]))
 
 
 def _finished(plan: Plan, cell: Cell, key: str) -> Path | None:

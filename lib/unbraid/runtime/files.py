@@ -12,6 +12,8 @@ from typing import Any
 
 from unbraid.runtime.errors import StorageError
 
+Stamp = tuple[str, int, int, int]
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
@@ -37,8 +39,12 @@ def write_bytes(path: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
+def json_bytes(value: object) -> bytes:
+    return (json.dumps(value, indent=1, ensure_ascii=False) + "\n").encode()
+
+
 def write_json(path: Path, value: object) -> None:
-    write_bytes(path, (json.dumps(value, indent=1, ensure_ascii=False) + "\n").encode())
+    write_bytes(path, json_bytes(value))
 
 
 def read_json(path: Path) -> Any:
@@ -51,12 +57,17 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def stamp(path: Path) -> Stamp:
+    """What changes whenever a file does, and is had without reading it."""
+    stat = path.stat()
+    return str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
 def remembered_checksum(path: Path) -> str:
     """For large inputs that many keys name: the file is read again only when it has changed."""
-    stat = path.stat()
-    return _checksum(path.absolute(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    return _checksum(stamp(path))
 
 
 @cache
-def _checksum(path: Path, *_stamp: int) -> str:
-    return checksum(path)
+def _checksum(file: Stamp) -> str:
+    return checksum(Path(file[0]))

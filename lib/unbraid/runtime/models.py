@@ -1,7 +1,7 @@
 """Kinds of model, and the folder that one is saved as: config.json and safetensors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from unbraid.runtime.errors import InputError, suggest
-from unbraid.runtime.files import read_json, write_bytes, write_json
+from unbraid.runtime.files import Stamp, json_bytes, read_json, stamp, write_bytes
 
 FORMAT_VERSION = 1
 CONFIG = "config.json"
@@ -44,6 +44,7 @@ class Model(nn.Module):
     # Until then the store knows it by its code, and trains it again after every edit.
     version: ClassVar[int]
     wide = False  # whether its matrix products are large enough for bfloat16 to pay on a CPU
+    _own: frozenset[Stamp] = frozenset()  # the files that it was loaded from or saved to
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -60,8 +61,18 @@ class Model(nn.Module):
         """The saved model, but for its weights."""
         raise NotImplementedError
 
-    def save(self, folder: Path | str) -> None:
-        save_model(folder, self, self.family, self.config())
+    def files(self) -> dict[str, bytes]:
+        """The content of its folder. The configuration comes last, and marks that as complete."""
+        header = {"format_version": FORMAT_VERSION, "family": self.family}
+        return {WEIGHTS: _packed(self.state_dict()), CONFIG: json_bytes(header | self.config())}
+
+    def save(self, folder: Path | str, *, overwrite: bool = False) -> None:
+        """Unless `overwrite`, it replaces only itself: as it is now, was loaded or was saved."""
+        files = self.files()
+        folder = check_replaceable(folder, files, self._own, overwrite=overwrite)
+        for name, content in files.items():
+            write_bytes(folder / name, content)
+        self._own |= {stamp(folder / name) for name in files}
 
     @classmethod
     def load(cls, folder: Path, config: Saved) -> Self:
@@ -78,6 +89,7 @@ class Model(nn.Module):
             raise InputError(f"{folder / CONFIG} lacks {error}.") from None
         _check_keys(folder, model.config(), config)
         load_weights(folder, model)
+        model._own = frozenset(stamp(path) for path in folder.iterdir() if path.is_file())
         return model
 
 
@@ -86,33 +98,47 @@ def _check_keys(folder: Path, wanted: Iterable[str], saved: Saved) -> None:
         raise InputError(f"{folder / CONFIG} lacks {', '.join(missing)}.")
 
 
+def _packed(tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
+    # Copies, because cuDNN keeps an LSTM's weights as views of one buffer.
+    copies = {name: t.detach().to("cpu", copy=True).contiguous() for name, t in tensors.items()}
+    return save(copies, metadata)
+
+
 def write_tensors(
     path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None
 ) -> None:
-    # Copies, because cuDNN keeps an LSTM's weights as views of one buffer.
-    copies = {name: t.detach().to("cpu", copy=True).contiguous() for name, t in tensors.items()}
-    write_bytes(path, save(copies, metadata))
+    write_bytes(path, _packed(tensors, metadata))
 
 
-def check_replaceable(folder: Path | str) -> None:
-    """Other libraries' models have files of the same names."""
+def check_replaceable(
+    folder: Path | str,
+    files: Mapping[str, bytes | None],
+    own: Container[Stamp] = (),
+    *,
+    overwrite: bool = False,
+) -> Path:
+    """The folder, unless writing `files` there would lose something, or mix two models."""
     if not isinstance(folder, str | PathLike):
         raise InputError(f"Expected a folder to save the model in, not {folder!r:.60}.")
-    if any(path.is_file() for path in (Path(folder), *Path(folder).parents)):
+    folder = Path(folder).expanduser()
+    if any(path.is_file() for path in (folder, *folder.parents)):
         raise InputError(f"The model cannot be saved in {folder}: a file stands in its way.")
-    try:
-        if (Path(folder) / CONFIG).exists():
-            read_config(Path(folder))
-    except InputError as error:
-        raise InputError(f"Saving in {folder} would overwrite something else. {error}") from None
-
-
-def save_model(folder: Path | str, model: nn.Module, family: str, config: Saved) -> None:
-    """Write a model's weights, then the configuration that marks the folder as complete."""
-    check_replaceable(folder)
-    write_tensors(Path(folder) / WEIGHTS, model.state_dict())
-    header = {"format_version": FORMAT_VERSION, "family": family}
-    write_json(Path(folder) / CONFIG, header | config)
+    paths = [folder / name for name in files]
+    if (folder / CONFIG).exists():
+        try:
+            read_config(folder)  # another library's model is refused even with `overwrite`
+        except InputError as error:
+            raise InputError(f"Saving would overwrite something else. {error}") from None
+    else:
+        paths += folder.glob("*.safetensors")
+    for path in () if overwrite else filter(Path.is_file, paths):
+        content = files.get(path.name)
+        if stamp(path) not in own and not (content and path.read_bytes() == content):
+            raise InputError(
+                f"{folder} holds another model, or your own files: {path.name} is in the way. "
+                "Choose another folder, or give --overwrite (in Python, overwrite=True)."
+            )
+    return folder
 
 
 def read_config(folder: Path) -> Saved:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from unbraid.runtime.errors import StorageError
-from unbraid.runtime.files import atomic, checksum, read_json, write_json
+from unbraid.runtime.files import atomic, checksum, read_json, stamp, write_json
 from unbraid.runtime.keys import fingerprint as fingerprint
 from unbraid.runtime.keys import plain
 from unbraid.runtime.progress import notice
@@ -67,11 +67,10 @@ class Store:
 
     def checksum(self, path: Path) -> str:
         """A file's checksum. A large file is read once for all jobs, and again if it changes."""
-        stat = path.stat()
-        if stat.st_size < LARGE_FILE:
+        if path.stat().st_size < LARGE_FILE:
             return checksum(path)
-        stamp = {"file": [str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]}
-        folder = self.folder("checksum", 1, stamp, lambda f: write_json(f / "sum", checksum(path)))
+        inputs = {"file": stamp(path)}
+        folder = self.folder("checksum", 1, inputs, lambda f: write_json(f / "sum", checksum(path)))
         return read_json(folder / "sum")
 
     def has(self, stage: str, version: int, inputs: Inputs) -> bool:

@@ -22,7 +22,9 @@ PARTS = {
 
 
 def outputs_folder() -> Path:
-    return (CHECKOUT or Path.cwd()) / "outputs"
+    """In the working directory. Within the checkout, as in its `notebooks`, that means its top."""
+    here = Path.cwd()
+    return (CHECKOUT if CHECKOUT and here.is_relative_to(CHECKOUT) else here) / "outputs"
 
 
 def experiments() -> list[Path]:

@@ -26,9 +26,9 @@ from unbraid.definitions.pieces import check_pieces, load_pieces, saved_config
 from unbraid.definitions.settings import FlanSettings
 from unbraid.runtime.device import device_of, send
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.files import read_json, write_json
+from unbraid.runtime.files import json_bytes, read_json
 from unbraid.runtime.hub import pretrained
-from unbraid.runtime.models import Saved, check_replaceable
+from unbraid.runtime.models import Saved
 
 FAMILY = "flan_definer"
 GLOSSARY = "glossary.json"
@@ -186,11 +186,9 @@ class FlanDefiner(Definer):
     def config(self) -> Saved:
         return saved_config(self.kind, self.settings, self.pieces)
 
-    def save(self, folder: Path | str) -> None:
-        check_replaceable(folder)
+    def files(self) -> dict[str, bytes]:
         glossary = {"words": self.glossary.words, "texts": self.glossary.texts}
-        write_json(Path(folder) / GLOSSARY, glossary)
-        super().save(folder)
+        return {GLOSSARY: json_bytes(glossary)} | super().files()
 
     @classmethod
     def rebuild(cls, folder: Path, config: Saved) -> "FlanDefiner":

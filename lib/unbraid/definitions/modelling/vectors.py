@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save
 
 from unbraid.definitions.pieces import Pieces
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.files import read_json, write_bytes, write_json
+from unbraid.runtime.files import json_bytes, read_json
 
 _ARRAYS, _WORDS = "vectors.safetensors", "vector_words.json"
 _BRIDGE_WORDS = 30_000
@@ -68,10 +68,9 @@ class WordVectors:
         sums = [found[[places[w] for w in words]].sum(0) / len(words) ** 0.5 for words in split]
         return np.array(sums, dtype=np.float32).reshape(len(phrases), found.shape[1])
 
-    def save(self, folder: Path) -> None:
+    def files(self) -> dict[str, bytes]:
         arrays = {name: np.ascontiguousarray(array) for name, array in self.arrays.items()}
-        write_bytes(folder / _ARRAYS, save(arrays))
-        write_json(folder / _WORDS, self.words)
+        return {_ARRAYS: save(arrays), _WORDS: json_bytes(self.words)}
 
     @classmethod
     def load(cls, pieces: Pieces, folder: Path) -> Self:

@@ -35,7 +35,7 @@ from unbraid.definitions.settings import WordModelSettings
 from unbraid.runtime.device import device_of, send
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.kernels import LSTM, Dropout
-from unbraid.runtime.models import CONFIG, KINDS, Saved, check_replaceable
+from unbraid.runtime.models import CONFIG, KINDS, Saved
 
 FAMILY = "word_definer"
 CODES = ("headword", "prior")
@@ -110,10 +110,8 @@ class SeededLSTM(Definer):
         own = {"vocabulary": self.vocabulary.words}
         return saved_config(self.kind, self.settings, self.vectors.pieces) | own
 
-    def save(self, folder: Path | str) -> None:
-        check_replaceable(folder)
-        self.vectors.save(Path(folder))
-        super().save(folder)
+    def files(self) -> dict[str, bytes]:
+        return self.vectors.files() | super().files()
 
     @classmethod
     def rebuild(cls, folder: Path, config: Saved) -> "SeededLSTM":

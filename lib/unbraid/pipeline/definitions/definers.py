@@ -93,7 +93,7 @@ def _trained(
         model = work.model.to(choose_device(run.settings.device))
         history = fit(model, work, training, seed=seed, checkpoint=checkpoint, label=label)
         if isinstance(model, Model):
-            model.save(folder)
+            model.save(folder, overwrite=True)
         else:  # a pretrained start, which is part of a model
             write_tensors(folder / WEIGHTS, model.state_dict())
         return history
@@ -106,7 +106,7 @@ def _kept(run: Run, stored: Stored, kind: str, variant: str | None, corpus: str)
     """The stored model, with a copy in the run's folder."""
     model = load(stored.folder, run.settings.device)
     name = "-".join(filter(None, ["defining", kind, variant, corpus, f"seed{run.settings.seed}"]))
-    model.save(run.folder / "models" / name.replace(" ", "_"))
+    model.save(run.folder / "models" / name.replace(" ", "_"), overwrite=True)
     columns: Columns = {"model": kind, "variant": variant, "corpus": corpus}
     return TrainedDefiner(model, stored.history, stored.key, columns)
 

@@ -46,7 +46,7 @@ def extent_vae(run: Run, corpus: Corpus, labels: int | None = None) -> Trained[E
             device=device,
             checkpoint=checkpoint,
         )
-        model.save(folder)
+        model.save(folder, overwrite=True)
         return history
 
     inputs: dict[str, object] = {
@@ -61,7 +61,7 @@ def extent_vae(run: Run, corpus: Corpus, labels: int | None = None) -> Trained[E
         history = train_decoder(
             model, train, corpus.valid, settings.training, seed=seed, checkpoint=checkpoint
         )
-        model.save(folder)
+        model.save(folder, overwrite=True)
         return history
 
     inputs = {
@@ -71,7 +71,7 @@ def extent_vae(run: Run, corpus: Corpus, labels: int | None = None) -> Trained[E
     stored, history, key = stored_training(run, "extent_vae", STEERING_VERSION, inputs, write)
     model = load(stored, device)
     folder = run.folder / "models" / f"steering-{corpus.name}-labels{len(labelled)}-seed{seed}"
-    model.save(folder)
+    model.save(folder, overwrite=True)
     columns: Columns = {"model": model.kind, "posterior": None, "corpus": corpus.name, "seed": seed}
     columns |= {"latent_size": model.latent_size, "labels": len(labelled)}
     return Trained(model, history, key, folder, columns)

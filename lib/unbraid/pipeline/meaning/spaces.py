@@ -114,5 +114,7 @@ class MeaningMaps(Fits):
         matrix = self.distilled().matrix
         assert matrix is not None
         folder = self.run.folder / "models" / f"meaning_map-seed{self.run.settings.seed}"
-        MeaningMap(self.run.settings.meaning.encoding, matrix, self.rarity).save(folder)
+        MeaningMap(self.run.settings.meaning.encoding, matrix, self.rarity).save(
+            folder, overwrite=True
+        )
         return folder

@@ -160,5 +160,5 @@ class Maps(Fits):
         matrix = self.distilled().matrix
         assert matrix is not None
         folder = self.run.folder / "models" / f"syntax_map-seed{self.run.settings.seed}"
-        SyntaxMap(self.settings.encoding, matrix).save(folder)
+        SyntaxMap(self.settings.encoding, matrix).save(folder, overwrite=True)
         return folder

@@ -87,7 +87,7 @@ def own_map(run: Run, language: Language, encoder: str, filler: str | None = Non
 
     def build(folder: Path) -> None:
         model = quiet_distil(run, language.text, encoder, filler)
-        model.save(folder)
+        model.save(folder, overwrite=True)
         write_json(folder / "report.json", model.report.to_dict())
 
     inputs = {"text": fingerprint(language.text), "filler": filler, "seed": run.settings.seed}

@@ -1,5 +1,7 @@
 """A run's executed notebooks as a static HTML book, and their tables as LaTeX and CSV."""
 
+from glob import escape
+from hashlib import sha256
 from pathlib import Path
 
 import nbformat
@@ -9,10 +11,13 @@ from unbraid.report.book.latex import tabulars
 from unbraid.report.book.pages import Chapter, pages
 from unbraid.report.book.tables import csv_text
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.files import write_bytes
+from unbraid.runtime.files import checksum, read_json, write_bytes, write_json
 from unbraid.runtime.progress import notice
 
-_MARKS = ('href="book.css"', "Unbraid</title>")  # on every page that is written here
+_MARKS = (b'href="book.css"', b"Unbraid</title>")  # on every page that is written here
+_WRITTEN = "book/.written.json"
+Files = dict[str, bytes]  # by their paths in the run's folder
+Written = dict[str, list[str]]  # the checksums that each has had from us
 
 
 def read_notebook(path: Path) -> nbformat.NotebookNode:
@@ -25,29 +30,62 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def _text(path: Path) -> str:
-    return path.read_bytes().decode(errors="replace") if path.is_file() else ""
+def _tables(name: str, html: str) -> Files:
+    csvs = map(csv_text, BeautifulSoup(html, "html.parser").find_all("table"))
+    return {
+        f"tables/{name}_{number}.{suffix}": text.encode()
+        for suffix, texts in (("tex", tabulars(html)), ("csv", csvs))
+        for number, text in enumerate(texts, start=1)
+    }
 
 
-def _csvs(html: str) -> list[str]:
-    return [*map(csv_text, BeautifulSoup(html, "html.parser").find_all("table"))]
+def _sum(content: bytes) -> str:
+    return sha256(content).hexdigest()
 
 
-def _write_tables(folder: Path, chapter: Chapter) -> None:
-    """Replace or delete only the tables that came from the chapter's page as it last stood."""
-    page = _text(folder / "book" / f"{chapter.name}.html")
-    unwrapped = tabulars(page, wrap=False)  # as release 0.1 wrote them
-    body = chapter.body
-    for suffix, convert in (("tex", tabulars), ("csv", _csvs)):
-        earlier, tables = convert(page), convert(body)
-        for number, table in enumerate([*tables, *[""] * (len(earlier) - len(tables))], start=1):
-            path = folder / "tables" / f"{chapter.name}_{number}.{suffix}"
-            if path.exists() and _text(path) not in [*earlier, *unwrapped, table]:
-                notice(f"{path} was edited or is not this book's, and is left as it is.")
-            elif table:
-                write_bytes(path, table.encode())
-            else:
-                path.unlink(missing_ok=True)
+def _adopted(folder: Path, files: Files) -> Written:
+    """What is ours in a book that has no record of it. Its pages say what its tables were.
+
+    Nothing says whether a page was edited, so a copy is kept of each that will change.
+    """
+    found = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
+    ours: Files = {}
+    for name in (name for name in found if name.startswith("book/")):
+        page = found.get(name if name.endswith(".html") else "book/index.html", b"")
+        if all(mark in page for mark in _MARKS):
+            ours[name] = found[name]
+            ours |= _tables(Path(name).stem, page.decode(errors="replace"))
+    changed = [name for name in ours if name.startswith("book/") and ours[name] != files[name]]
+    for name in changed:
+        write_bytes(folder / "book" / "earlier" / Path(name).name, ours[name])
+    if changed:
+        notice(f"In case you edited them, the pages as they were are in {folder}/book/earlier")
+    return {name: [_sum(content)] for name, content in ours.items()}
+
+
+def _replace(folder: Path, files: Files, outdated: list[str]) -> None:
+    """Write `files` and delete `outdated`, but for those that the user wrote or has edited."""
+    try:
+        written: Written = dict(read_json(folder / _WRITTEN))
+    except (OSError, ValueError, TypeError):
+        written = _adopted(folder, files)
+    ours = []
+    for name in dict.fromkeys([*files, *outdated]):
+        path, new = folder / name, [_sum(files[name])] if name in files else []
+        now = [checksum(path)] if path.is_file() else []
+        if set(now) <= {*new, *written.get(name, [])}:
+            ours.append(name)
+            written[name] = [*dict.fromkeys(now + new)]  # both, in case of an interruption
+        elif name.startswith("book/") and name not in written:
+            raise InputError(f"{path} is not part of a run's book. Move it, and try again.")
+        else:
+            notice(f"{path} was edited or is not this book's, and is left as it is.")
+    write_json(folder / _WRITTEN, written)
+    for name in ours:
+        if name in files:
+            write_bytes(folder / name, files[name])
+        else:
+            (folder / name).unlink()
 
 
 def write_book(folder: Path) -> Path:
@@ -58,13 +96,10 @@ def write_book(folder: Path) -> Path:
     chapters = [Chapter(path.stem, read_notebook(path), figures) for path in paths]
     if not chapters:
         raise InputError(f"{folder} has no executed notebooks. Give the folder of a run.")
-    files = {folder / "book" / name: text for name, text in pages(chapters).items()}
-    for path in files:
-        page = path if path.suffix == ".html" else path.with_name("index.html")
-        if path.exists() and not all(mark in _text(page) for mark in _MARKS):
-            raise InputError(f"{path} is not part of a run's book. Move it, and try again.")
+    files = {f"book/{name}": text.encode() for name, text in pages(chapters).items()}
+    tables = []
     for chapter in chapters:
-        _write_tables(folder, chapter)
-    for path, text in files.items():
-        write_bytes(path, text.encode())
+        files |= _tables(chapter.name, chapter.body)
+        tables += folder.glob(f"tables/{escape(chapter.name)}_[0-9]*.*")
+    _replace(folder, files, [f"tables/{path.name}" for path in tables])
     return folder / "book" / "index.html"

@@ -32,7 +32,7 @@ def _columns(kinds: list[str], lengths: list[int]) -> str:
     return "".join(wrapped if wraps else kind for kind, wraps in zip(kinds, long, strict=True))
 
 
-def _tabular(table: Tag, wrap: bool) -> str:
+def _tabular(table: Tag) -> str:
     lines: list[str] = []
     covered: set[tuple[int, int]] = set()  # by a cell of a row above
     wordy, width, in_body, longest = set(), 0, False, Counter[int]()
@@ -54,10 +54,10 @@ def _tabular(table: Tag, wrap: bool) -> str:
         lines += [" & ".join(cells) + r" \\"] * bool(cells)
         width = max(width, column)
     kinds = ["l" if column in wordy else "r" for column in range(max(width, 1))]
-    columns = _columns(kinds, [longest[i] for i in range(len(kinds))]) if wrap else "".join(kinds)
+    columns = _columns(kinds, [longest[i] for i in range(len(kinds))])
     opening, closing = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
     return "\n".join([opening, r"\toprule", *lines, r"\bottomrule", closing, ""])
 
 
-def tabulars(html: str, wrap: bool = True) -> list[str]:
-    return [_tabular(table, wrap) for table in BeautifulSoup(html, "html.parser").find_all("table")]
+def tabulars(html: str) -> list[str]:
+    return [_tabular(table) for table in BeautifulSoup(html, "html.parser").find_all("table")]
