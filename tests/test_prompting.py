@@ -4,7 +4,6 @@ import io
 
 import pandas as pd
 import pytest
-import torch
 
 import unbraid
 from unbraid.corpora.terms import read_terms
@@ -12,7 +11,6 @@ from unbraid.definitions.modelling.definer import is_circular
 from unbraid.definitions.modelling.prompts import own_wish
 from unbraid.definitions.prompting.entries import load_entries
 from unbraid.definitions.prompting.rewriting import cut, is_rewritten
-from unbraid.definitions.prompting.writer import Request, Writer, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.report.widget import swap_widget
 from unbraid.runtime import english
@@ -26,22 +24,6 @@ TOOLS = {
     "saw": "A hand tool that cuts wood.",
     "wrench": "A hand tool that turns nuts.",
 }
-
-
-@pytest.mark.parametrize("name", [TINY, Prompting().model])
-def test_packed_drafts_are_those_of_the_plain_model(name):
-    writer = Writer(name, "cpu") if name == TINY else load_writer(name)
-    requests = [Request("oak: a tree\nelm:", ["", " a tall"]), Request("cat:", [""])]
-    drafts = writer.draw(requests, 5, 0.8, 0, stops="")
-    for request, draft in ((requests[0], drafts[0][0]), (requests[1], drafts[1][0])):
-        ids = writer.ids(request.prompt)
-        with torch.no_grad():
-            for _ in range(5):
-                tokens = torch.tensor([ids], device=writer.device)
-                ids.append(int(writer.model(tokens).logits[0, -1].argmax()))
-        assert draft.text == writer.tokenizer.decode(ids[-5:]).strip()
-    assert drafts[0][1].text.startswith("a tall")
-    assert writer.draw(requests[:1], 5, 0.8, 0, stops="")[0][1].text == drafts[0][1].text
 
 
 def test_a_words_own_entries_and_its_synonyms_are_never_shown():

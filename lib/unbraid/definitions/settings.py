@@ -116,5 +116,5 @@ class Prompting(Config):
         "HuggingFaceTB/SmolLM2-360M", "Hub name or folder of a causal language model.", min_length=1
     )
     entries: int = setting(6, "Nearest entries that it is shown.", ge=1, le=24)
-    drafts: int = setting(8, "Definitions that it writes, to choose one from.", ge=1, le=64)
+    drafts: int = setting(4, "Definitions that it writes, to choose one from.", ge=1, le=64)
     temperature: float = setting(0.6, "Of all drafts but the first.", gt=0, le=2)

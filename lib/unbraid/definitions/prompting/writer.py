@@ -1,22 +1,29 @@
 """A causal language model that goes on from a prompt in several ways at once."""
 
+import inspect
+import math
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from operator import itemgetter
+from os.path import commonprefix
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad
+from torch.nn.utils.rnn import pad_sequence
 
 from unbraid.definitions.measures.fluency import Judge
 from unbraid.runtime.errors import InputError
 
 _TOP = 40  # the likeliest tokens, among which one is drawn
 TOGETHER = 24  # prompts
-_READ_AT_ONCE = 6
+_TOKENS = 10_000  # that the drafts of one batch hold in memory
+_SHRUNK = 0.75  # once only this share of a batch is still writing, the rest leave it
 
 
 class Request(NamedTuple):
@@ -30,72 +37,47 @@ class Draft(NamedTuple):
     ended: bool  # by itself, within the limit
 
 
-class _Packed:
-    """Many prompts and their drafts as one sequence, with no padding and one copy of each prompt.
+@dataclass
+class _Row:
+    """A draft that is being written. It has dice of its own, so its batch does not matter."""
 
-    On a CPU a step costs little more for sixty rows than for one, so all are fed together. A token
-    attends to what came before it in its own prompt (draft -1) and its own draft.
-    """
+    prompt: list[int]
+    forced: list[int]  # the tokens of its opening
+    opening: slice  # its characters, counted from the start of the prompt
+    heat: float
+    dice: np.random.Generator
+    written: list[int] = field(default_factory=list)
+    log_prob: float = 0
+    draft: Draft | None = None
 
-    def __init__(self, writer: "Writer", sizes: Sequence[int]) -> None:
-        self.model, self.device, self.sizes = writer.model, writer.device, sizes
-        self.drafts = [torch.zeros(0, dtype=torch.long, device=self.device) for _ in sizes]
-        self.memory: dict[tuple[int, int], Tensor] = {}  # keys and values, by layer and prompt
-        self.parts: list[tuple[int, slice, Tensor]] = []  # prompt, its rows, and what each sees
-
-    def feed(self, rows: Sequence[tuple[int, int, int, int]]) -> Tensor:
-        """Log probabilities after each draft or prompt. A row: token, position, prompt, draft."""
-        tokens, positions, _, drafts = torch.tensor(rows, device=self.device).T
-        self.parts, first = [], 0
-        for prompt, run in groupby(row[2] for row in rows):
-            part = slice(first, first := first + len(list(run)))
-            seen = self.drafts[prompt] = torch.cat([self.drafts[prompt], drafts[part]])
-            sees = (seen < 0) | (seen == drafts[part, None])
-            self.parts.append((prompt, part, sees.tril(len(seen) - len(sees))))
-        ends = [part.stop - 1 for _, part, _ in self.parts]
-        keep = torch.tensor(ends, device=self.device) if rows[0][3] < 0 else 0
-        options = {"position_ids": positions[None], "use_cache": False, "logits_to_keep": keep}
-        return self.model(tokens[None], packed=self, **options).logits[0].log_softmax(-1)
-
-    def attend(self, layer: int, query: Tensor, pairs: Tensor, scale: float | None) -> Tensor:
-        """`query` is (heads, rows, width), and `pairs` (key or value, their heads, rows, width)."""
-        heads, width, found = pairs.shape[1], pairs.shape[3], torch.empty_like(query)
-        for prompt, part, sees in self.parts:
-            if (layer, prompt) not in self.memory:
-                self.memory[layer, prompt] = pairs.new_empty(2, heads, self.sizes[prompt], width)
-            known = self.memory[layer, prompt][:, :, : sees.shape[1]]
-            known[:, :, -len(sees) :] = pairs[:, :, part]
-            asked = query[:, part].reshape(1, heads, -1, width)  # heads that share keys, stacked
-            mask = sees.repeat(len(query) // heads, 1)
-            answer = scaled_dot_product_attention(asked, known[:1], known[1:], mask, scale=scale)
-            found[:, part] = answer.reshape(len(query), -1, width)
-        return found
-
-
-def _attention(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, *rest: Any, **more: Any
-) -> Any:
-    from transformers import AttentionInterface
-
-    if (packed := more.pop("packed", None)) is None:
-        return AttentionInterface()["sdpa"](module, query, key, value, *rest, **more)
-    found = packed.attend(module.layer_idx, query[0], torch.cat([key, value]), more.get("scaling"))
-    return found.transpose(0, 1)[None], None
+    def write(self, log_probs: Tensor) -> int:
+        if len(self.written) < len(self.forced):
+            token = self.forced[len(self.written)]
+        else:
+            values, tokens = log_probs.topk(min(_TOP, len(log_probs)))
+            noise = self.heat * self.dice.gumbel(size=len(values))
+            token = int(tokens[np.argmax(values.numpy() + noise)])
+        self.written.append(token)
+        self.log_prob += float(log_probs[token])
+        return token
 
 
 class Writer(Judge):
     def __init__(self, name: str, device: str = "auto") -> None:
-        from transformers import AttentionInterface
+        from transformers import GenerationConfig
 
         super().__init__(name, device)
-        if not self.model.is_backend_compatible():
-            raise InputError(f"The model '{name}' has a kind of attention that is not supported.")
-        AttentionInterface.register("packed", _attention)
-        self.model.set_attn_implementation("packed")
+        ends = np.ravel([self.model.generation_config.eos_token_id]).tolist()
+        self.ends = {*ends, self.tokenizer.eos_token_id}
+        self.model.generation_config = GenerationConfig()  # without its maker's beams or penalties
+        # Other models, such as recurrent ones, may read padding as text, so get a prompt at a time.
+        takes = inspect.signature(self.model.forward).parameters
+        self.shares = {"attention_mask", "position_ids", "past_key_values"} <= set(takes)
 
-    def ids(self, text: str) -> list[int]:
-        found = self.tokenizer(text, add_special_tokens=False, split_special_tokens=True)
-        return found["input_ids"]
+    def _text(self, ids: list[int]) -> str:
+        return self.tokenizer.decode(
+            ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
 
     def draw(
         self,
@@ -109,70 +91,88 @@ class Writer(Judge):
 
         With seed 0 a prompt's first draft is greedy. No draft depends on the other prompts.
         """
-        first = self.tokenizer("")["input_ids"]  # some models expect a start mark
-        prompts = [first + self.ids(request.prompt) for request in requests]
-        room = getattr(self.model.config, "max_position_embeddings", 2048) - 2 * limit
-        if any(len(prompt) > room for prompt in prompts):
-            raise InputError(f"A prompt is longer than the model's limit of {room:,} tokens.")
-        options = limit, temperature, seed, stops
+        groups = [self._rows(request, temperature, seed) for request in requests]
+        room = getattr(self.model.config, "max_position_embeddings", 2048)
+        if any(len(r.prompt + r.forced) + limit > room > 0 for rows in groups for r in rows):
+            raise InputError(f"A prompt and its answer exceed the model's {room:,} tokens.")
+        for batch in self._batches(groups, limit):
+            self._write(batch, limit, stops)
+        return [[row.draft for row in rows if row.draft] for rows in groups]
+
+    def _rows(self, request: Request, temperature: float, seed: int) -> list[_Row]:
+        """Openings are split and read with their prompt: alone, a first space may be lost."""
+        whole = [self.ids(request.prompt + opening) for opening in request.openings]
+        prompt = self.ids(request.prompt)
+        shared, start = commonprefix([prompt, *whole]), len(self._text(prompt))
         return [
-            drafts
-            for i in range(0, len(prompts), TOGETHER)
-            for drafts in self._draw(
-                prompts[i : i + TOGETHER], requests[i : i + TOGETHER], *options
+            _Row(
+                list(shared),
+                ids[len(shared) :],
+                slice(start, len(self._text(ids))),
+                temperature if seed or number else 0,
+                np.random.default_rng([seed, crc32(request.prompt.encode()), number]),
             )
+            for number, ids in enumerate(whole)
         ]
 
+    def _batches(self, groups: list[list[_Row]], limit: int) -> list[list[list[_Row]]]:
+        """Prompts of like length, so that little is padding."""
+        groups = sorted(groups, key=lambda rows: len(rows[0].prompt))
+        tokens = np.cumsum([0, *(len(rows) * (len(rows[0].prompt) + limit) for rows in groups)])
+        count = math.ceil(tokens[-1] / _TOKENS)
+        numbers = tokens[:-1] * count // tokens[-1] if self.shares else range(len(groups))
+        batches = groupby(zip(numbers, groups, strict=True), itemgetter(0))
+        return [[rows for _, rows in batch] for _, batch in batches]
+
+    def _finished(self, row: _Row, limit: int, stops: str) -> Draft | None:
+        text = self._text(row.prompt + row.written)
+        cuts = [at for stop in stops if (at := text.find(stop, row.opening.stop)) >= 0]
+        ended = bool(cuts) or row.written[-1] in self.ends
+        if not ended and len(row.written) < len(row.forced) + limit:
+            return None
+        text = text[row.opening.start : min(cuts, default=None)].strip()
+        return Draft(text, row.log_prob / len(row.written), ended)
+
     @torch.inference_mode()
-    def _draw(
-        self,
-        prompts: list[list[int]],
-        requests: Sequence[Request],
-        limit: int,
-        temperature: float,
-        seed: int,
-        stops: str,
-    ) -> list[list[Draft]]:
-        sizes = [
-            len(prompt) + sum(limit + len(self.ids(opening)) for opening in request.openings)
-            for prompt, request in zip(prompts, requests, strict=True)
-        ]
-        packed = _Packed(self, sizes)
-        after: list[Tensor] = []
-        for first in range(0, len(prompts), _READ_AT_ONCE):
-            part = list(enumerate(prompts))[first : first + _READ_AT_ONCE]
-            after += packed.feed([(t, i, p, -1) for p, ids in part for i, t in enumerate(ids)])
-        owners = [(p, d) for p, each in enumerate(requests) for d in range(len(each.openings))]
-        forced = [self.ids(requests[p].openings[d]) for p, d in owners]
-        keys = [crc32(request.prompt.encode()) for request in requests]
-        dice = [np.random.default_rng([seed, keys[p], d]) for p, d in owners]
-        written, totals = [list[int]() for _ in owners], np.zeros(len(owners))
-        drafts: dict[int, Draft] = {}
-        live, log_probs = list(range(len(owners))), torch.stack([after[p] for p, _ in owners])
-        while live:
-            best = log_probs.topk(_TOP)
-            for i, (row, values, tokens) in enumerate(
-                zip(live, best.values.tolist(), best.indices.tolist(), strict=True)
+    def _write(self, groups: list[list[_Row]], limit: int, stops: str) -> None:
+        """Each prompt is read once for all its drafts, and finished drafts leave the batch."""
+        prompts = [torch.tensor(rows[0].prompt, device=self.device) for rows in groups]
+        ids = pad_sequence(prompts, True, padding_side="left")
+        mask = pad_sequence([*map(torch.ones_like, prompts)], True, padding_side="left")
+        generate = partial(self.model.generate, return_dict_in_generate=True)
+        rows, memory = [row for group in groups for row in group], {}
+        kept = [number for number, group in enumerate(groups) for _ in group]
+        if self.shares and ids.shape[1] > 1:
+            read = generate(ids[:, :-1], attention_mask=mask[:, :-1], max_new_tokens=1)
+            memory = {"past_key_values": read.past_key_values}
+
+        def choose(_ids: Tensor, logits: Tensor) -> Tensor:
+            chosen = torch.full_like(logits, -torch.inf)
+            for i, (row, log_probs) in enumerate(
+                zip(rows, logits.log_softmax(-1).cpu(), strict=True)
             ):
-                heat = temperature if seed or owners[row][1] else 0
-                token = tokens[np.argmax(values + heat * dice[row].gumbel(size=_TOP))]
-                drawn = len(written[row]) + 1 - len(forced[row])
-                written[row].append(token if drawn > 0 else forced[row][len(written[row])])
-                totals[row] += float(log_probs[i, written[row][-1]])
-                opening = requests[owners[row][0]].openings[owners[row][1]]
-                text = self.tokenizer.decode(written[row], skip_special_tokens=True)
-                cuts = [at for stop in stops if (at := text.find(stop, len(opening))) >= 0]
-                ended = bool(cuts) or written[row][-1] == self.tokenizer.eos_token_id
-                if ended or drawn >= limit:
-                    text = text[: min(cuts, default=None)].strip()
-                    drafts[row] = Draft(text, totals[row] / len(written[row]), ended)
-            if live := [row for row in live if row not in drafts]:
-                ends = {row: len(prompts[owners[row][0]]) + len(written[row]) for row in live}
-                log_probs = packed.feed([(written[r][-1], ends[r] - 1, *owners[r]) for r in live])
-        return [
-            [drafts[row] for row, (owner, _) in enumerate(owners) if owner == p]
-            for p in range(len(prompts))
-        ]
+                chosen[i, 0 if row.draft else row.write(log_probs)] = 0
+                row.draft = row.draft or self._finished(row, limit, stops)
+            return chosen
+
+        def has_shrunk(*_: object) -> bool:
+            return sum(row.draft is None for row in rows) <= _SHRUNK * len(rows) * self.shares
+
+        while rows:
+            for cache in memory.values():
+                cache.reorder_cache(torch.tensor(kept))
+            written = generate(
+                ids[kept],
+                attention_mask=mask[kept],
+                logits_processor=[choose],
+                stopping_criteria=[has_shrunk],
+                max_new_tokens=max(limit + len(r.forced) - len(r.written) for r in rows),
+                **memory,
+            )
+            ids = written.sequences
+            mask = pad(mask[kept], (0, ids.shape[1] - mask.shape[1]), value=1)
+            kept = [number for number, row in enumerate(rows) if row.draft is None]
+            rows = [rows[number] for number in kept]
 
 
 def check_seed(seed: object) -> None:

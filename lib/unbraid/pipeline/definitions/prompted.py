@@ -25,7 +25,7 @@ from unbraid.runtime.progress import progress
 from unbraid.runtime.sentence_encoder import SentenceEncoder
 from unbraid.runtime.store import fingerprint
 
-PROMPTED_VERSION = 1
+PROMPTED_VERSION = 2
 AMONG = 200  # headwords whose definitions compete in `closest`
 SHAPES = (
     *("supertype, quality", "supertype, event", "supertype, purpose", "supertype, location"),

@@ -22,7 +22,7 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
-REWRITES_VERSION = 1
+REWRITES_VERSION = 2
 COUNT, _TRIES = 3, 40
 
 
