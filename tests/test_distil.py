@@ -191,7 +191,7 @@ def test_a_files_index_is_stored_and_follows_the_file(model, tmp_path, monkeypat
 def test_the_commands(command, tmp_path):
     (tmp_path / "text.txt").write_text("\n".join([*map(" ".join, TEXT), *CORPUS]))
     result = command("distil", "text.txt", "--encoder", TINY, "--out", "map", cwd=tmp_path)
-    assert result.returncode == 0 and "the map helps" in result.stderr, result.stderr
+    assert result.returncode == 0 and "not whether it keeps syntax" in result.stderr, result.stderr
     query = "The young teacher lost all her keys."
     result = command("search", query, "text.txt", "--model", "map", "-k", "1", cwd=tmp_path)
     assert result.stdout.splitlines()[1:] == [

@@ -11,6 +11,7 @@ from unbraid.pipeline.meaning.pairs import load_pairs, paired
 from unbraid.pipeline.meaning.spaces import MeaningMaps
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.syntax.clusters import _telling
+from unbraid.syntax import parses
 from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.search import unit
@@ -59,12 +60,15 @@ def test_any_way_of_giving_sentences_gives_the_same_codes(shipped):
         shipped.encode(["fine", None])
 
 
-def test_a_text_is_cut_at_the_limit_with_a_warning_and_not_before(shipped, recwarn):
-    whole = shipped.encode("rain " * 510)
-    assert not recwarn
-    with pytest.warns(UserWarning, match="1 of 2 texts.*510 tokens.*'rain rain"):
-        codes = shipped.encode(["snow", "rain " * 510 + "snow " * 900])
-    np.testing.assert_allclose(codes[1], whole[0], atol=1e-3)
+def test_a_long_text_is_read_whole_and_found_by_its_end(shipped):
+    start = " ".join(word for tree in parses.examples()[:45] for word in tree.words)
+    end, query = "the volcano erupted and buried the village in lava", "Magma engulfed a hamlet."
+    assert len(start.split()) > 512
+    corpus = [start, "The hamlet lies below a hill.", f"{start} {end}"]
+    hits = shipped.search(end, corpus)
+    assert hits["index"][0] == 2 and hits["score"][0] > 0.7
+    asked, without, _, whole = unit(shipped.encode([query, *corpus]))
+    assert asked @ whole > asked @ without + 0.01
 
 
 def test_search_by_meaning_is_by_cosine(shipped, command, tmp_path):

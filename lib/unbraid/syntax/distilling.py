@@ -60,9 +60,9 @@ def distil(
     """The map that keeps the structure of `encoder`'s word vectors, by LDA on parallel sentences.
 
     At most `count` sentences of `text`, a file or a list, are rewritten. A tenth is held out, and
-    the map's `report` says whether it helps on those. The new words are the text's own that the
-    encoder finds alike, unless `filler` is a masked language model or "random". docs/syntax.md has
-    the rest.
+    the map's `report` says how far it ignores their words. The new words are the text's own that
+    the encoder finds alike, unless `filler` is a masked language model or "random". docs/syntax.md
+    has the rest.
     """
     _Numbers.checked({"seed": seed, "count": count, "variants": variants, "size": size})
     seeds, closed = _seeds(text, count, function_words)
@@ -92,7 +92,7 @@ def distil(
         model = SyntaxMap(encoding, matrix).to(choose_device(device)).eval()
         model.report = _report(groups[:held_out], stored[:held_out], matrix)
     model.function = encoder if callable(encoder) else None
-    notice(_verdict(model.report, len(groups) - held_out, held_out))
+    notice(_summary(model.report, len(groups) - held_out, held_out))
     return model
 
 
@@ -173,12 +173,12 @@ def _report(groups: list[Group], stored: Groups, matrix: np.ndarray) -> pd.DataF
     return pd.DataFrame({"value": value, "low": value - margin, "high": value + margin})
 
 
-def _verdict(report: pd.DataFrame, fitted: int, held_out: int) -> str:
+def _summary(report: pd.DataFrame, fitted: int, held_out: int) -> str:
     (raw, distilled, _), gain = report["value"], report.loc["gain"]
-    helps = "helps" if gain["low"] > 0 else "does harm" if gain["high"] < 0 else "may not help"
-    advice = "" if gain["low"] > 0 else " Try more text, or an encoder of its language."
     return (
-        f"Fitted on {fitted:,} sentences, the map {helps}. In {held_out} held-out ones, a word is "
-        f"closest to its own replacement {distilled:.0%} of the time, against {raw:.0%} with the "
-        f"raw vectors.{advice}"
+        f"Fitted on {fitted:,} sentences. In {held_out} held-out ones, a word is closest to its "
+        f"own replacement {distilled:.0%} of the time, against {raw:.0%} with the raw vectors (95% "
+        f"interval of the gain: {100 * gain['low']:+.0f} to {100 * gain['high']:+.0f} points). "
+        "That shows how far the map ignores the words, not whether it keeps syntax. "
+        "`unbraid probe` judges that on trees, layer by layer."
     )

@@ -14,12 +14,12 @@ from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import atomic, remembered_checksum
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import Store, fingerprint
-from unbraid.syntax.search import Index, PooledIndex, Transform, unit
+from unbraid.syntax.search import Index, PooledIndex, Transform, passages, unit
 from unbraid.syntax.vectors import write_vectors
 from unbraid.syntax.words import Sentences, checked_sentences
 
 Corpus = str | PathLike[str] | Sentences  # one string is a file's name
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 _SHARD = 500  # sentences
 
 
@@ -38,7 +38,7 @@ def _table(corpus: Corpus, pooled: bool) -> pd.DataFrame:
     if not any(table["words"]):
         name = corpus if isinstance(corpus, str | PathLike) else "The corpus"
         raise InputError(f"{name} holds no sentences.")
-    return table.assign(length=table["words"].map(len).clip(upper=1 if pooled else None))
+    return table.assign(length=[len(passages(len(w)) if pooled else w) for w in table["words"]])
 
 
 def _shards(table: pd.DataFrame) -> Iterator[list[list[str]]]:
@@ -62,7 +62,7 @@ def corpus_key(corpus: Corpus) -> str:
 
 
 def index_in_memory(corpus: Corpus, transform: Transform, pooled: bool = False) -> Index:
-    """If `pooled`, `transform` gives each sentence one vector."""
+    """If `pooled`, `transform` gives a vector for each of a sentence's `passages`."""
     table = _table(corpus, pooled)
     vectors = np.concatenate([_encoded(shard, transform) for shard in _shards(table)])
     return (PooledIndex if pooled else Index)(table, vectors, transform)

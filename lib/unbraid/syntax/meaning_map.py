@@ -1,23 +1,19 @@
 """The meaning map: the same kind of matrix, fitted to paraphrases and used on whole sentences."""
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from unbraid.runtime.models import Saved
+from unbraid.syntax.search import Transform, passages
 from unbraid.syntax.settings import Encoding
 from unbraid.syntax.syntax_map import SyntaxMap
 from unbraid.syntax.words import Sentences, WordPieces, checked_sentences
-
-if TYPE_CHECKING:
-    from unbraid.syntax.search import Transform
 
 _SENTENCES_AT_ONCE = 500
 
@@ -55,27 +51,23 @@ class MeaningMap(SyntaxMap):
 
     def encode(self, sentences: Sentences) -> np.ndarray:
         """(sentences, size), to be compared by cosine. An empty sentence is a row of zeros."""
-        sentences, rarity = checked_sentences(sentences), self.rarity.cpu().numpy()
-        codes, cut = np.zeros((len(sentences), self.matrix.shape[1]), np.float32), []
-        for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-            some = sentences[start : start + _SENTENCES_AT_ONCE]
-            split = self.pieces.split(some)
-            fit = [max(1, (np.cumsum([*map(len, s)]) <= self.pieces.room).sum()) for s in split]
-            vectors = self.transform([words[:n] for words, n in zip(some, fit, strict=True)])
-            for at, (words, pieces) in enumerate(zip(vectors, split, strict=True), start):
-                codes[at] = pool(words, pieces[: len(words)], rarity)
-                if len(words) < len(pieces):
-                    cut.append(" ".join(sentences[at][:10]))
-        if cut:
-            warnings.warn(
-                f"{len(cut)} of {len(sentences)} texts are longer than the encoder's limit of "
-                f"{self.pieces.room} tokens, and were cut there. The first begins {cut[0]!r:.60}.",
-                stacklevel=2,
-            )
+        sentences = checked_sentences(sentences)
+        codes = np.zeros((len(sentences), self.matrix.shape[1]), np.float32)
+        for code, pooled in zip(codes, self._passages(sentences), strict=True):
+            code += pooled[:1].sum(0)
         return codes
 
-    def _indexed(self) -> "Transform":
-        return lambda sentences: list(self.encode(sentences)[:, None])
+    def _passages(self, sentences: Sequence[Sequence[str]]) -> Iterator[np.ndarray]:
+        """For each sentence, a row for each of its `passages`. The first is the whole."""
+        rarity, size = self.rarity.cpu().numpy(), self.matrix.shape[1]
+        for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            some = sentences[start : start + _SENTENCES_AT_ONCE]
+            for words, pieces in zip(self.transform(some), self.pieces.split(some), strict=True):
+                pooled = [pool(words[part], pieces[part], rarity) for part in passages(len(words))]
+                yield np.reshape(pooled, (-1, size))
+
+    def _indexed(self) -> Transform:
+        return lambda sentences: list(self._passages(sentences))
 
     def config(self) -> Saved:
         return super().config() | {"pieces": len(self.rarity)}

@@ -19,6 +19,7 @@ Transform = Callable[[Sequence[Sequence[str]]], list[np.ndarray]]
 LONGEST_QUERY = 500  # words
 _MARKED = re.compile(r"(?<![\d*])\*([^\s*](?:[^*]*[^\s*])?)\*")
 _CELLS_AT_ONCE = 4_000_000
+_PASSAGE = 12  # words
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -190,13 +191,21 @@ class Index:
         return "\n\n".join(blocks)
 
 
+def passages(length: int) -> list[slice]:
+    """A text of so many words, whole. A long one drowns its parts, so they follow, overlapping."""
+    if length <= 4 * _PASSAGE:
+        return [slice(length)] if length else []
+    starts = [*range(0, length - _PASSAGE, _PASSAGE // 2), length - _PASSAGE]
+    return [slice(length), *(slice(start, start + _PASSAGE) for start in starts)]
+
+
 class PooledIndex(Index):
-    """A sentence is one vector, so its score is a cosine, and there are no words to pair."""
+    """A text has a vector for each of its `passages`, and scores the best of their cosines."""
 
     def _hits(self, queries: Queries, k: int) -> Iterator[tuple[Query, dict, dict[int, int]]]:
         asked = [Query(query.words, []) for query in checked_queries(queries, k)]
-        for number, vector in enumerate(self.transform([query.words for query in asked])):
-            for row in self._rows(number, unit(vector), k, whole=True):
+        for number, vectors in enumerate(self.transform([query.words for query in asked])):
+            for row in self._rows(number, unit(vectors[:1]), k, whole=False):
                 yield asked[number], row, {}
 
     def show(self, queries: Queries, k: int = 5) -> str:
