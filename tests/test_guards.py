@@ -18,12 +18,12 @@ from unbraid.definitions.layers import AdaptiveSoftmax
 from unbraid.definitions.settings import VAESettings
 from unbraid.definitions.vae_training import untrained_vae
 from unbraid.pipeline.jobs import job
+from unbraid.pipeline.jobs.slurm import largest_array
 from unbraid.pipeline.run import Run
 from unbraid.runtime import store
 from unbraid.runtime.errors import InputError, UnbraidError
 from unbraid.runtime.files import checksum
 from unbraid.runtime.schedule import Training
-from unbraid.runtime.slurm import largest_array
 from unbraid.runtime.training import fit
 from unbraid.syntax.encoder import WordEncoder
 from unbraid.syntax.settings import Encoding

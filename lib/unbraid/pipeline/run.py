@@ -13,10 +13,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from unbraid.pipeline.export import cell, csv_bytes, pdf_bytes, png_bytes, show_figure
+from unbraid.pipeline.memory import PeakMemory
 from unbraid.pipeline.record import check_folder, record
 from unbraid.runtime.config import merge
 from unbraid.runtime.files import write_bytes
-from unbraid.runtime.memory import PeakMemory
 from unbraid.runtime.store import Store
 from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import plan

@@ -17,11 +17,11 @@ import papermill
 from tqdm import tqdm
 
 from unbraid.pipeline.jobs import cause, job, workers
+from unbraid.pipeline.jobs.processes import Outcome, run_here
 from unbraid.pipeline.record import check_folder, record_cell
 from unbraid.runner.executed import set_aside_if_edited, write_notebook
 from unbraid.runtime.errors import InputError, StorageError, UnbraidError
 from unbraid.runtime.files import write_bytes
-from unbraid.runtime.jobs import Outcome, run_here
 from unbraid.runtime.progress import CHANNEL, notice
 from unbraid.settings.profiles import Plan
 from unbraid.settings.project import NOTEBOOKS, READS_SWEEP

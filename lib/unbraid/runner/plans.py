@@ -26,7 +26,7 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
 
         choose_device(settings.device)
     if settings.cluster.executor != "processes":
-        from unbraid.runtime.slurm import check_executor, check_gpu
+        from unbraid.pipeline.jobs.slurm import check_executor, check_gpu
 
         check_executor(settings.cluster)
         check_gpu(settings.cluster, settings.device)

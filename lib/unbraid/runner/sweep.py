@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from unbraid.pipeline.jobs import failure, job, run_jobs
+from unbraid.pipeline.jobs.processes import Outcome
 from unbraid.pipeline.record import CELL_RECORD, CELL_SCORES, check_folder
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.sweep.cells import Cell, cells
@@ -14,7 +15,6 @@ from unbraid.pipeline.sweep.scores import cell_key, described
 from unbraid.runtime.config import merge
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum, read_json, write_bytes
-from unbraid.runtime.jobs import Outcome
 from unbraid.runtime.progress import notice, progress
 from unbraid.runtime.store import Store
 from unbraid.settings.profiles import Plan

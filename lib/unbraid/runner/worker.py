@@ -4,10 +4,10 @@ import json
 import sys
 from typing import Any
 
+from unbraid.pipeline.jobs.processes import follow_lifeline
+from unbraid.pipeline.jobs.slurm import check_gpu
 from unbraid.runtime.config import Values
 from unbraid.runtime.errors import InputError, UnbraidError
-from unbraid.runtime.jobs import follow_lifeline
-from unbraid.runtime.slurm import check_gpu
 from unbraid.settings.profiles import plan
 
 

@@ -4,10 +4,10 @@ Under `unbraid run` the kernel appends lines to a file that the runner shows in 
 In Jupyter one line of output is updated and then removed. In a script it is a tqdm bar.
 """
 
+import io
 import json
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -16,7 +16,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 CHANNEL = "UNBRAID_PROGRESS"
-_SECONDS_BETWEEN_UPDATES = 0.5
+_LINE = "{desc}: {percentage:.0f}%, {remaining} left"
 _showing = ContextVar("showing", default=False)
 
 
@@ -34,49 +34,35 @@ def notice(text: str) -> None:
         print(text, file=sys.stderr)
 
 
-def _line_writer() -> Callable[[str], object] | None:
-    if CHANNEL in os.environ:
-        return lambda line: _tell_runner(status=line)
-    if "ipykernel" in sys.modules:
-        from IPython.display import display
+class _Line(io.TextIOBase):
+    """A file for tqdm, of which only the latest line is shown."""
 
-        if handle := display({"text/plain": ""}, raw=True, display_id=True):
-            return lambda line: handle.update({"text/plain": line}, raw=True)
-    return None
+    def __init__(self) -> None:
+        self.handle = None
+        if CHANNEL not in os.environ:
+            from IPython.display import display
+
+            self.handle = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> int:
+        if self.handle:
+            self.handle.update({"text/plain": text.strip()}, raw=True)
+        elif CHANNEL in os.environ:
+            _tell_runner(status=text.strip())
+        return len(text)
 
 
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], object]]:
     """Yield a function to call with the number of units just finished."""
+    style: dict[str, object] = {"disable": None}
     if _showing.get():  # the outermost task has the time that matters
-        yield lambda units: None
-        return
+        style = {"disable": True}
+    elif CHANNEL in os.environ or "ipykernel" in sys.modules:
+        style = {"file": _Line(), "bar_format": _LINE, "mininterval": 0.5, "position": 0}
     token = _showing.set(True)
     try:
-        yield from _report(label, total, done)
+        with tqdm(desc=label, total=total, initial=done, leave=False, smoothing=0, **style) as bar:
+            yield bar.update
     finally:
         _showing.reset(token)
-
-
-def _report(label: str, total: int, done: int) -> Iterator[Callable[[int], object]]:
-    write = _line_writer()
-    if write is None:
-        with tqdm(desc=label, total=total, initial=done, leave=False, disable=None) as bar:
-            yield bar.update
-        return
-    first, started, shown = done, time.monotonic(), 0.0
-
-    def advance(units: int) -> None:
-        nonlocal done, shown
-        done += units
-        now = time.monotonic()
-        if done > first and now - shown > _SECONDS_BETWEEN_UPDATES:
-            left = (now - started) / (done - first) * max(total - done, 0)
-            write(f"{label}: {done / max(total, 1):.0%}, {tqdm.format_interval(left)} left")
-            shown = now
-
-    write(label)
-    try:
-        yield advance
-    finally:
-        write("")

@@ -6,9 +6,9 @@ model stand beside that model, and are gathered here.
 
 from unbraid.corpora.glossaries.options import ReadOptions
 from unbraid.definitions.settings import RoleVAESettings, VAESettings
-from unbraid.runtime.cluster import Cluster
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
+from unbraid.settings.cluster import Cluster
 from unbraid.settings.meaning import Meaning
 from unbraid.settings.modelling import Defining, Modelling
 from unbraid.settings.syntax import InUse, Parsing, Syntax

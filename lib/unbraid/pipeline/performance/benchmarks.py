@@ -21,6 +21,7 @@ from unbraid.definitions.vae import VAE
 from unbraid.definitions.vae_training import Autoencoding, untrained_vae
 from unbraid.metrics import METRICS_VERSION, score
 from unbraid.pipeline.corpus import Corpus, digest
+from unbraid.pipeline.memory import PeakMemory
 from unbraid.pipeline.record import hardware, versions
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.vaes import TRAINING_VERSION
@@ -32,7 +33,6 @@ from unbraid.runtime.device import (
     wait_for,
 )
 from unbraid.runtime.kernels import LSTM
-from unbraid.runtime.memory import PeakMemory
 from unbraid.runtime.schedule import Training
 from unbraid.runtime.store import Store
 from unbraid.runtime.training import fit, length_sorted_batches

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import joblib
 import psutil
 
-from unbraid.runtime.cluster import Cluster
+from unbraid.settings.cluster import Cluster
 
 _THREADS = ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")
 _LONGEST_MESSAGE = 4000

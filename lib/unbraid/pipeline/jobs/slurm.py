@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from unbraid.runtime.cluster import Cluster
+from unbraid.pipeline.jobs.processes import Job, Lifeline, Outcome, Outcomes, shares, thread_limits
 from unbraid.runtime.errors import InputError, UnbraidError
 from unbraid.runtime.files import read_json, write_json
-from unbraid.runtime.jobs import Job, Lifeline, Outcome, Outcomes, shares, thread_limits
 from unbraid.runtime.progress import notice
+from unbraid.settings.cluster import Cluster
 
 _LARGEST_ARRAY = 1000  # Slurm's default MaxArraySize is 1001
 _GRACE = 180  # seconds; longer than Slurm takes from its first signal to its last

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 
+from unbraid.pipeline.jobs.processes import Job, Outcome, Outcomes, run_here, shares, usable_gpus
+from unbraid.pipeline.jobs.slurm import run_arrays
 from unbraid.runtime.config import Values
 from unbraid.runtime.errors import InputError, UnbraidError
-from unbraid.runtime.jobs import Job, Outcome, Outcomes, run_here, shares, usable_gpus
 from unbraid.runtime.progress import notice
-from unbraid.runtime.slurm import run_arrays
 from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import Plan
 
