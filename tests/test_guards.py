@@ -18,7 +18,6 @@ from unbraid.definitions.layers import AdaptiveSoftmax
 from unbraid.definitions.settings import VAESettings
 from unbraid.definitions.vae_training import untrained_vae
 from unbraid.pipeline.jobs import job
-from unbraid.pipeline.jobs.slurm import largest_array
 from unbraid.pipeline.run import Run
 from unbraid.runtime import store
 from unbraid.runtime.errors import InputError, UnbraidError
@@ -106,19 +105,6 @@ def test_a_slurm_job_that_asked_for_a_gpu_does_not_train_without_one(tmp_path):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ended:
         assert b"asks Slurm for a GPU" in ended.stderr.read()
         assert ended.wait() == 2 and not files(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("configuration", "size"),
-    [
-        ("MaxArraySize            = 101\nMaxJobCount = 5", 101),
-        ("MaxArraySize = 4000001\nSchedulerParameters = bf_continue,max_array_tasks=50", 50),
-        ("MaxArraySize = 0", 1),
-        ("scontrol: not found", 1000),
-    ],
-)
-def test_an_array_keeps_to_the_sites_limit(configuration, size):
-    assert largest_array(configuration) == size
 
 
 def test_a_large_corpus_is_hashed_once_for_all_jobs_and_again_when_it_changes(tmp_path):

@@ -47,7 +47,8 @@ def test_a_failure_is_reported_and_the_other_jobs_run(executor, tmp_path):
 
 def test_stopping_early_ends_the_running_jobs_and_their_children(tmp_path):
     waits = (
-        "import pathlib, subprocess, sys; from unbraid.pipeline.jobs.processes import follow_lifeline\n"
+        "import pathlib, subprocess, sys\n"
+        "from unbraid.pipeline.jobs.processes import follow_lifeline\n"
         "follow_lifeline(); child = subprocess.Popen(['sleep', '99'], start_new_session=True)\n"
         "pathlib.Path(sys.argv[1]).write_text(str(child.pid)); child.wait()"
     )

@@ -2,12 +2,21 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from unbraid.runtime.config import Config, setting
 
 _Name = Annotated[str, Field(pattern=r"^[a-z][a-z_-]*$")]
 _Line = Annotated[str, Field(pattern=r"^[^\r\n]*$")]
+# Of each group of its options, sbatch takes one.
+EXCLUSIVE = (
+    {"mem", "mem-per-cpu", "mem-per-gpu"},
+    {"cpus-per-task", "cpus-per-gpu"},
+    {"requeue", "no-requeue"},
+)
+# With other values of these, jobs could not be found, queued again or told from one another.
+OURS_ALONE = {"array", "open-mode", "parsable", "quiet", "signal", "test-only", "wait", "wrap"}
+_TASKS = {"nodes", "ntasks", "ntasks-per-node", "ntasks-per-gpu"}
 
 
 class Cluster(Config):
@@ -29,3 +38,20 @@ class Cluster(Config):
     setup: tuple[str, ...] = setting(
         (), "Slurm: shell lines to run before each job, such as `module load`."
     )
+
+    @field_validator("options")
+    @classmethod
+    def _sbatch_takes(cls, options: dict[str, str | int]) -> dict[str, str | int]:
+        options = {name.replace("_", "-"): value for name, value in options.items()}
+        given = {name for name, value in options.items() if value is not False}
+        for group in EXCLUSIVE:
+            if len(group & given) > 1:
+                raise ValueError(f"sbatch takes only one of {', '.join(sorted(group & given))}")
+        for name in sorted(given):
+            if name in OURS_ALONE:
+                raise ValueError(
+                    f"'{name}' cannot be given, as Unbraid submits and follows the jobs"
+                )
+            if name in _TASKS and str(options[name]) != "1":
+                raise ValueError(f"'{name}' can only be 1, as a job is one process")
+        return options

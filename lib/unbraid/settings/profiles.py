@@ -58,6 +58,11 @@ class Plan:
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, of which YAML would silently keep the last."""
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> object:
+        if node.tag.endswith(":int") and ":" in node.value:
+            return node.value  # a time such as 12:00:00, which YAML would count in sixties
+        return super().construct_object(node, deep)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:

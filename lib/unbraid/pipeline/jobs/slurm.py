@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from unbraid.pipeline.jobs import sbatch
 from unbraid.pipeline.jobs.processes import Job, Lifeline, Outcome, Outcomes, shares, thread_limits
 from unbraid.runtime.errors import InputError, UnbraidError
 from unbraid.runtime.files import read_json, write_json
@@ -73,16 +74,16 @@ def _executor(cluster: Cluster, folder: Path) -> Any:
     executor: Any
     if cluster.executor == "slurm":
         executor = submitit.SlurmExecutor(folder, max_num_timeout=cluster.requeues)
+        options = sbatch.options(cluster)
+        cores = options.get("cpus-per-task")  # which srun does not inherit, in some releases
         executor.update_parameters(
-            job_name="unbraid",
-            time=cluster.minutes,
-            cpus_per_task=cluster.threads,
-            mem=f"{round(cluster.memory_gb * 1024)}M",
-            gpus_per_node=cluster.gpus or None,
-            array_parallelism=cluster.jobs or _LARGEST_ARRAY,
-            additional_parameters={"requeue": True, **cluster.options},
-            setup=list(cluster.setup),
+            job_name=None,
             wckey=None,
+            time=cluster.minutes,
+            array_parallelism=cluster.jobs or _LARGEST_ARRAY,
+            additional_parameters=options,
+            srun_args=[f"--cpus-per-task={cores}"] if cores else [],
+            setup=list(cluster.setup),
         )
     else:
         executor = submitit.LocalExecutor(folder, max_num_timeout=cluster.requeues)
@@ -124,7 +125,8 @@ def _run_array(jobs: Sequence[Job], cluster: Cluster, folder: Path) -> Outcomes:
     files = [folder / f"{job.name}.json" for job in jobs]
     try:
         threads = [cluster.threads] * len(jobs)
-        submitted = _executor(cluster, folder).map_array(Task(), jobs, threads, files)
+        with sbatch.environment(cluster):
+            submitted = _executor(cluster, folder).map_array(Task(), jobs, threads, files)
     except FailedJobError as error:
         cause = getattr(error.__cause__, "stderr", None) or error
         raise UnbraidError(f"Slurm refused the jobs: {str(cause).strip()}") from None
