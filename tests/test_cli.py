@@ -32,6 +32,27 @@ def test_a_wrong_run_is_refused_before_any_work(arguments, message, command, tmp
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run absent.yaml",
+        "run smoke --set data.glossary=absent.csv",
+        "run smoke --out file/absent",
+        "compare absent absent",
+        "render absent",
+        "book absent",
+        "rebuild-data absent",
+        pytest.param("book " + "absent" * 50, id="a name too long"),
+    ],
+)
+def test_a_missing_file_or_folder_is_one_line(words, command, tmp_path):
+    (tmp_path / "file").touch()
+    result = command(*words.split(), cwd=tmp_path)
+    assert result.returncode == 2
+    (line,) = result.stderr.splitlines()
+    assert "absent" in line
+
+
 def test_score_prints_what_the_function_returns(command, tmp_path):
     rng = np.random.default_rng(0)
     factors = pd.DataFrame(rng.integers(3, size=(200, 2)), columns=["colour", "shape"])

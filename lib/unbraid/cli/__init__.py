@@ -72,3 +72,8 @@ def main() -> None:
     except UnbraidError as error:
         print(f"unbraid: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"unbraid: {error.filename}: {error.strerror}.", file=sys.stderr)
+        sys.exit(2)

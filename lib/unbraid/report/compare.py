@@ -119,8 +119,8 @@ class Comparison:
         for run in self.folders.values():
             if folder.resolve().is_relative_to(run.resolve()):
                 raise InputError(f"{folder} is within the run {run}. Choose another folder.")
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file. Choose a folder.")
+        if any(path.is_file() for path in (folder, *folder.parents)):
+            raise InputError(f"{folder} is a file, or under one. Choose a folder.")
         files = {"settings.csv": csv_bytes(self.settings.reset_index())}
         files["results.csv"] = csv_bytes(self.results)
         for notebook, rows in self.rows.items():

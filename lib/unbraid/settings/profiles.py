@@ -151,14 +151,15 @@ def plan(profile: str = DEFAULT_PROFILE, settings: object = None, out: object = 
         name = own_name(profile, resolved, _resolved(over(profile_settings(profile), {})))
         return Plan(profile, changes, None, resolved, outputs_folder() / name)
     folder = Path(str(out)).expanduser().absolute()
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"The output folder {out} is a file.")
+    if any(path.is_file() for path in (folder, *folder.parents)):
+        raise InputError(f"The output folder {out} is a file, or under one.")
     return Plan(profile, changes, str(out), resolved, folder)
 
 
 def _check_paths(settings: Settings) -> None:
     paths = {
         "data.file": (settings.data.file, []),
+        "data.glossary": (settings.data.glossary, ["plant_ontology"]),
         "syntax.seeds.source": (settings.syntax.seeds.source, ["wikipedia", "examples"]),
         "syntax.treebank.source": (settings.syntax.treebank.source, ["ewt", "examples"]),
         "modelling.pretraining.source": (settings.modelling.pretraining.source, [*TEXTS]),
