@@ -1,7 +1,11 @@
 import gc
+import io
 import os
+import signal
 import subprocess
 import sys
+import warnings
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
@@ -24,7 +28,7 @@ def private_store(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def command():
+def process():
     """Run `unbraid` with some arguments, as a user would."""
 
     def run(*arguments, cwd=None, **environment):
@@ -36,6 +40,31 @@ def command():
             env=os.environ | environment,
             timeout=900,
         )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def command(process):
+    """The same in this process, which has its libraries loaded, unless the environment differs."""
+    from unbraid import cli
+
+    def run(*arguments, cwd=None, **environment):
+        if environment:
+            return process(*arguments, cwd=cwd, **environment)
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in "12")
+        on_sigterm = signal.getsignal(signal.SIGTERM)
+        with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+            patch.chdir(cwd or ".")
+            patch.setattr(sys, "argv", ["unbraid", *map(str, arguments)])
+            patch.setattr(
+                warnings, "showwarning", lambda *w: err.write(warnings.formatwarning(*w[:4]))
+            )
+            with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ended:
+                cli.main()
+        signal.signal(signal.SIGTERM, on_sigterm)
+        texts = (each.buffer.getvalue().decode() for each in (out, err))
+        return subprocess.CompletedProcess(arguments, ended.value.code, *texts)
 
     return run
 
