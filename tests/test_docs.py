@@ -1,4 +1,4 @@
-"""Every example in the README and the manual, run on small files with the names that they use."""
+"""Every example in the README and the manual, today's and the released, run on small files."""
 
 import gzip
 import json
@@ -25,16 +25,24 @@ from unbraid.settings.project import CHECKOUT, PARAMS
 from unbraid.syntax import parses
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+TODAY = {page.stem: page.read_text("utf-8") for page in PAGES}
+RELEASED = json.loads((CHECKOUT / "tests/fixtures/released/examples.json").read_text())
 
 
-def blocks(page, language):
-    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
-    return [text for kind, text in found if kind == language]
+def blocks(text, language):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", text, re.S | re.M)
+    return [code for kind, code in found if kind == language]
 
 
 def pages_with(language):
-    chosen = [page for page in PAGES if blocks(page, language)]
-    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.stem)
+    """Today's pages, and the released ones whose examples have changed since."""
+    chosen = [
+        pytest.param(*page, id=page[0]) for page in TODAY.items() if blocks(page[1], language)
+    ]
+    for name, text in RELEASED.items():
+        if blocks(text, language) not in ([], blocks(TODAY.get(name, ""), language)):
+            chosen.append(pytest.param(name, text, id=f"{name}, as released"))
+    return pytest.mark.parametrize(("name", "page"), chosen)
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +90,7 @@ PROMISED = {
 
 
 @pages_with("python")
-def test_python_examples_do_what_their_page_says(page, files, monkeypatch, capsys):
+def test_python_examples_do_what_their_page_says(name, page, files, monkeypatch, capsys):
     examples = blocks(page, "python")
     if any("label_roles(" in text for text in examples) and not english.available():
         pytest.skip("needs spaCy's model")
@@ -90,8 +98,8 @@ def test_python_examples_do_what_their_page_says(page, files, monkeypatch, capsy
     names = {"unbraid": unbraid}
     for text in examples:
         exec(text, names)
-    assert eval(PROMISED[page.stem], names)
-    if page.stem == "README":
+    assert eval(PROMISED[name], names)
+    if name == "README":
         assert capsys.readouterr().out == blocks(page, "text")[0]
     for text in blocks(page, "yaml"):
         parameters = yaml.safe_load(text)
@@ -99,23 +107,23 @@ def test_python_examples_do_what_their_page_says(page, files, monkeypatch, capsy
     VAE_MODELS.pop("free_bits", None)
 
 
-@pytest.mark.parametrize("name", ["running", "sweeps"])
-def test_profiles_shown_are_valid(name):
-    for text in blocks(CHECKOUT / "docs" / f"{name}.md", "yaml"):
+@pages_with("yaml")
+def test_profiles_shown_are_valid(name, page):
+    for text in blocks(page, "yaml") if name in ("running", "sweeps") else ():
         parameters = yaml.safe_load(text)
         assert plan(**parameters).settings != plan(parameters["profile"]).settings
 
 
 def commands():
-    for page in PAGES:
+    for page in [*TODAY.values(), *RELEASED.values()]:
         lines = "".join(blocks(page, "")).splitlines()
-        lines += re.findall(r"`(unbraid run \w[^`]*)`", page.read_text("utf-8"))
+        lines += re.findall(r"`(unbraid run \w[^`]*)`", page)
         for line in lines:
             if line.startswith("unbraid ") and not re.search(r"[A-Z]{4}", line):
-                yield shlex.split(line.partition(" > ")[0], comments=True)[1:]
+                yield tuple(shlex.split(line.partition(" > ")[0], comments=True)[1:])
 
 
-@pytest.mark.parametrize("words", list(commands()), ids=" ".join)
+@pytest.mark.parametrize("words", dict.fromkeys(commands()), ids=" ".join)
 def test_commands_work(words, files, command, monkeypatch):
     """A run takes minutes or days, so it goes only as far as its checked plan."""
     monkeypatch.chdir(files)

@@ -1,6 +1,11 @@
-"""What commit 4698264 released keeps working. scripts/record_release.py wrote the record."""
+"""What the released manual shows keeps working, and saved models open.
 
+scripts/record_release.py wrote the record. test_docs.py runs its examples.
+"""
+
+import inspect
 import json
+import pkgutil
 from functools import reduce
 from pathlib import Path
 
@@ -12,17 +17,34 @@ import unbraid
 from unbraid import cli
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"
-FLAGS, DEFAULTS, OUTPUTS = (
-    json.loads((RELEASED / f"{name}.json").read_text()) for name in ("flags", "defaults", "outputs")
+NAMES, FLAGS, DEFAULTS, OUTPUTS = (
+    json.loads((RELEASED / f"{name}.json").read_text())
+    for name in ("names", "flags", "defaults", "outputs")
 )
 TEXT = "a small tree with white flowers"
+NEW_DEFAULTS = {"defining.model.drafts"}  # the versions of the stages that read these were raised
+
+
+def lacking(owner, members):
+    """The members that are gone, and the parameters that are gone or out of order."""
+    for name, parameters in members.items():
+        if not hasattr(owner, name):
+            yield name
+        elif parameters:
+            taken = iter(inspect.signature(getattr(owner, name)).parameters)
+            yield from (f"{name}({each})" for each in parameters.split() if each not in taken)
+
+
+@pytest.mark.parametrize("path", NAMES)
+def test_every_import_path_and_name_is_there(path):
+    assert [*lacking(pkgutil.resolve_name(path), NAMES[path])] == []
 
 
 @pytest.mark.parametrize("name", FLAGS)
 def test_every_flag_is_there(name):
     options = typer.main.get_command(cli.app).commands[name].params
     flags = {flag for option in options for flag in option.opts + option.secondary_opts}
-    assert {flag for flag in FLAGS[name] if flag.startswith("-")} <= flags
+    assert set(FLAGS[name]) <= flags
 
 
 def leaves(group, path=()):
@@ -38,17 +60,21 @@ def test_every_profile_key_is_accepted_and_has_its_default():
     from unbraid.settings.groups import Settings
 
     now = Settings().model_dump(mode="json")
-    assert Settings.checked(DEFAULTS) == Settings()
-    assert [path for path, value in leaves(DEFAULTS) if reduce(dict.get, path, now) != value] == []
+    changed = [path for path, value in leaves(DEFAULTS) if reduce(dict.get, path, now) != value]
+    assert {".".join(path) for path in changed} <= NEW_DEFAULTS
+    Settings.checked(DEFAULTS)
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the lexicon")
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_a_saved_model_opens_and_gives_what_it_gave(name, monkeypatch, tmp_path):
     monkeypatch.chdir(RELEASED / "models")
     model, found = unbraid.load(Path.cwd() / name, "cpu"), {}
     if hasattr(model, "define"):
         found["text"] = model.define(["oak"], max_pieces=6)
-    elif hasattr(model, "transform"):
+    elif model.kind == "meaning_map":
+        found["numbers"] = model.encode([TEXT])[0]
+    elif model.kind == "syntax_map":
         found["numbers"] = model.transform([TEXT.split()])[0].ravel()
     else:
         codes = model.encode([TEXT])
@@ -56,6 +82,7 @@ def test_a_saved_model_opens_and_gives_what_it_gave(name, monkeypatch, tmp_path)
         found["text"] = model.decode(codes, method="sample", max_pieces=6)
     assert found.get("text") == OUTPUTS[name].get("text")
     np.testing.assert_allclose(found.get("numbers", 0), OUTPUTS[name].get("numbers", 0), atol=1e-4)
+    assert [*lacking(type(model), OUTPUTS[name].get("methods", {}))] == []
 
     model.save(tmp_path)
     for file in Path(name).glob("*.json"):

@@ -12,7 +12,7 @@ from unbraid.definitions.role_vae.layout import find_spans, written_spans
 from unbraid.definitions.role_vae.training import train_role_vae
 from unbraid.definitions.settings import RoleVAESettings
 from unbraid.pipeline.loading import SHIPPED
-from unbraid.report.editing import swap_widget
+from unbraid.report.widget import swap_widget
 from unbraid.runtime.schedule import Training
 
 HAWK = "a large hawk of the northern hemisphere that feeds on rodents"

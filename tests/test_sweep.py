@@ -154,11 +154,6 @@ def test_every_seed_of_the_role_vae_counts_as_its_largest_size():
     assert list(verdicts.largest(rows.assign(corpus="c"))["latent_size"]) == [600, 8, 608]
 
 
-def test_the_untrained_encoders_share_of_a_gain():
-    shares = verdicts.head_start(made_up(0.2), "1", "extent")["share had untrained"]
-    np.testing.assert_allclose(shares, [0.5] * 6, atol=0.04)
-
-
 def with_controls(counts, words_alone):
     results = made_up(0.2)
     withheld = results["control"] == "roles_withheld"

@@ -330,6 +330,3 @@ def vae_class(kind: str, settings: VAESettings) -> type[VAE]:
 def build_vae(kind: str, settings: VAESettings) -> VAE:
     """An untrained model, with weights from torch's current random state."""
     return vae_class(kind, settings)(settings)
-
-
-load_vae = VAE.load

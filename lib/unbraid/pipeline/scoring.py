@@ -15,7 +15,6 @@ from unbraid.pipeline.corpus import Corpus, digest
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.vaes import Recipe, Trained
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
 SCORING_VERSION = 1
@@ -121,15 +120,3 @@ def epoch_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
         for epoch, model in earlier_models(trained.model, trained.stored or trained.folder)
     ]
     return pd.concat(tables) if tables else pd.DataFrame()
-
-
-def scores_with_controls(run: Run, corpus: Corpus, models: list[Trained]) -> pd.DataFrame:
-    """Every model with every control that applies to it, and length alone."""
-    jobs = [(trained, control) for trained in models for control in ("none", "untrained")]
-    jobs += [(trained, "roles_withheld") for trained in models if trained.model.reads_roles]
-    tables = []
-    with progress("scoring", len(jobs)) as advance:
-        for trained, control in jobs:
-            tables.append(model_scores(run, corpus, trained, control))
-            advance(1)
-    return pd.concat([*tables, length_scores(run, corpus)], ignore_index=True)

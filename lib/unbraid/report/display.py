@@ -12,7 +12,6 @@ import pandas as pd
 
 from unbraid.definitions.roles import OUTSIDE, ROLES, spans
 from unbraid.pipeline.export import markdown, publish
-from unbraid.pipeline.export import show_figure as show_figure
 
 
 def say(text: str) -> None:

@@ -6,18 +6,8 @@ from matplotlib.figure import Figure
 from unbraid.report.display import Marked, changed, plain, show_marked
 from unbraid.report.style import GREY, colour, panels, styled
 from unbraid.report.widget import SWAP_HEADER
-from unbraid.report.widget import show_swap_widget as show_swap_widget
-from unbraid.report.widget import swap_widget as swap_widget
 
 MEASURES = ["donor_words", "donor_whole", "old_gone", "rest_kept"]
-
-
-def swap_table(results: pd.DataFrame) -> pd.DataFrame:
-    """One model's measures by factor, each beside its value with no edit."""
-    table = results.pivot_table("value", "factor", ["metric", "edit"], sort=False)
-    table = table[[(measure, edit) for measure in MEASURES for edit in ("swap", "none")]]
-    table.insert(0, ("pairs", ""), results.groupby("factor")["pairs"].first())
-    return table.rename(columns={"none": "no edit"}).rename_axis(index=None, columns=[None, None])
 
 
 def compared(results: pd.DataFrame, by: str, factors: list[str]) -> pd.DataFrame:
@@ -29,18 +19,6 @@ def compared(results: pd.DataFrame, by: str, factors: list[str]) -> pd.DataFrame
     return table.rename(index={"none": "no edit"}).rename_axis(columns=[None, None])
 
 
-def change_matrix(results: pd.DataFrame) -> pd.DataFrame:
-    """Edited factor by changed factor: the share of its words lost, beyond what no edit loses."""
-    rows = results[results["metric"].str.startswith("changed_")]
-    tables = {
-        edit: part.pivot_table("value", "factor", "metric", sort=False)
-        for edit, part in rows.groupby("edit")
-    }
-    table = (tables["swap"] - tables["none"]).rename(columns=lambda name: name[len("changed_") :])
-    factors = list(dict.fromkeys(rows["factor"]))
-    return table.reindex(index=factors, columns=factors).clip(lower=0)
-
-
 def fluency_table(generated: pd.DataFrame) -> pd.DataFrame:
     keys = ["source", "model", "decoding"]
     table = generated.pivot_table("value", keys, "metric", sort=False)
@@ -49,18 +27,6 @@ def fluency_table(generated: pd.DataFrame) -> pd.DataFrame:
     table["judge_perplexity"] = judged.apply(text, axis=1)
     table = table.assign(first_text=judged["example"]).loc[judged.index]
     return table.rename(columns={"judge_perplexity": "perplexity (95%)"}).rename_axis(columns=None)
-
-
-def fluency_verdict(generated: pd.DataFrame) -> str:
-    """The role VAE against the plain one, both decoded greedily."""
-    rows = generated[generated["decoding"] == "greedy"]
-    values, sentences = rows.pivot_table("value", ["model", "source"], "metric"), []
-    for what, own, other in (("samples", "fitted prior", "normal prior"), ("midpoints",) * 3):
-        a, b = values.loc["role_vae", own], values.loc["vae", other]
-        fluent = "at least as" if a["judge_perplexity"] <= b["judge_perplexity"] else "less"
-        varied = "at least as" if a["distinct_bigrams"] >= b["distinct_bigrams"] else "less"
-        sentences.append(f"its {what} are {fluent} fluent and {varied} varied")
-    return f"Beside the plain VAE, and decoded greedily, {'; '.join(sentences)}."
 
 
 def extent_table(scores: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from unbraid.report.display import listed
 from unbraid.report.style import GREY, colour, named, panels, styled
 
 # The eight metrics, each in the direction where higher is better.
@@ -65,23 +64,3 @@ def scores_figure(scores: pd.DataFrame) -> Figure:
     keys.append(Line2D([], [], marker="|", ls="", color="black", label="floor (shuffled factors)"))
     figure.legend(handles=keys, loc="outside upper center", ncols=6, frameon=False)
     return figure
-
-
-def _rows(scores: pd.DataFrame, name: str, control: str) -> pd.DataFrame:
-    scores = named(scores)
-    chosen = scores[(scores["name"] == name) & (scores["control"] == control)]
-    return chosen.set_index("metric").loc[list(EIGHT)]
-
-
-def above_floor(scores: pd.DataFrame, name: str) -> str:
-    rows = _rows(scores, name, "none")
-    at_chance = rows.index[rows["low"] <= rows["floor"]]
-    sentence = f"`{name}` is above its floor on {len(rows) - len(at_chance)} of the eight metrics"
-    return sentence + (f" (not on {listed(at_chance)})." if 0 < len(at_chance) < 8 else ".")
-
-
-def contrast(scores: pd.DataFrame, first: tuple[str, str], second: tuple[str, str]) -> str:
-    """On which metrics two (name, control) pairs differ by more than both their intervals."""
-    a, b = _rows(scores, *first), _rows(scores, *second)
-    higher, lower = a.index[a["low"] > b["high"]], a.index[a["high"] < b["low"]]
-    return f"higher on {listed(higher)}; lower on {listed(lower)}"

@@ -1,6 +1,6 @@
 """Views of a sweep's scores."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from scipy.stats import t as student
 from unbraid.pipeline.findings.controls import CLAIMS, EFFECT
 from unbraid.pipeline.findings.published import DISENTANGLEMENT
 from unbraid.pipeline.findings.verdicts import pooled
-from unbraid.report.display import listed, quoted
+from unbraid.report.display import quoted
 from unbraid.report.scores import EIGHT
 from unbraid.report.style import GREY, colour, panels, styled
 
@@ -44,48 +44,6 @@ def training_table(results: pd.DataFrame, undertrained: pd.Series) -> pd.DataFra
     table["late_gain"] = table["late_gain"].map("{:.1%}".format)
     table["epochs"] = table["epochs"].map("{:g}".format)
     return table.rename_axis(columns=None)
-
-
-def size_sentence(scores: pd.DataFrame) -> str:
-    """How often the largest code is further above its floor than every smaller one."""
-    scores = scores.assign(margin=scores["value"] - scores["floor"])
-    table = scores.pivot_table("margin", ["metric", "corpus", "model"], "latent_size")
-    if table.shape[1] < 2:
-        return "With one latent size there is nothing to compare."
-    wins = (table.idxmax(axis=1) == table.columns.max()).groupby("metric")
-    counts = [f"{wins.sum()[metric]} on {_SHORT.get(metric, metric)}" for metric in EIGHT]
-    return (
-        f"Of the {wins.size().max()} pairs of a corpus and a model, the largest code does best in "
-        f"{listed(counts)}."
-    )
-
-
-def verdict_sentences(
-    contrasts: Mapping[str, pd.DataFrame],
-    reading: str,
-    verdict: Callable[[pd.DataFrame, bool], str],
-    trained_enough: bool,
-) -> str:
-    """A line for each question under one reading, from the contrasts under each."""
-    lines = []
-    for question in ("RQ1", "RQ2", "RQ3"):
-        asked = {name: table[table["question"] == question] for name, table in contrasts.items()}
-        rows = asked[reading]
-        line = f"- **{question}: {verdict(rows, trained_enough)}.** "
-        if rows.empty:
-            line += "The sweep lacks the models or groupings that it needs."
-        elif rows["low"].isna().all():
-            line += f"One seed gives no interval; {(rows['value'] > 0).sum()} of {len(rows)} "
-            line += "differences are positive."
-        else:
-            names = rows["contrast"] + " on " + rows["metric"]
-            line += f"{(rows['low'] > 0).sum()} of {len(rows)} intervals lie above zero. "
-            line += f"Below zero: {listed(names[rows['high'] < 0])}. "
-            line += "By reading" if trained_enough else "Were no model undertrained"
-            found = [f"{verdict(each, True)} under `{name}`" for name, each in asked.items()]
-            line += f", that {'is' if trained_enough else 'would be'} {listed(found)}."
-        lines.append(line)
-    return "\n".join(lines)
 
 
 def answer_sentences(answers: pd.DataFrame, differences: pd.DataFrame) -> str:
@@ -130,16 +88,6 @@ def over_seeds(scores: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
     text += margins.map(lambda margin: "" if np.isnan(margin) else f" ± {margin:.2f}")
     table = text.unstack("metric").reindex(text.index.droplevel("metric").unique())
     return table[list(EIGHT)].rename(columns=_SHORT).rename_axis(columns=None)
-
-
-def with_floors(scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores, with the trained models' floors as one more control and length as one model."""
-    floors = scores[scores["control"] == "none"].assign(control="floor")
-    rows = pd.concat([scores, floors.assign(value=floors["floor"])])
-    first = rows[rows["control"] == "length"].drop_duplicates(["reading", "metric", "seed"])
-    rows = pd.concat([rows[rows["control"] != "length"], first.assign(model="length", control="")])
-    order = {name: rows[name].map(list(rows[name].unique()).index) for name in ("reading", "model")}
-    return rows.iloc[np.lexsort([order["model"], order["reading"]])].replace({"none": "trained"})
 
 
 @styled

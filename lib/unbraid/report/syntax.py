@@ -9,7 +9,7 @@ from matplotlib.patches import Arc
 
 from unbraid.corpora.treebanks import Tree
 from unbraid.pipeline.findings.published import CLOSEST_WORDS
-from unbraid.pipeline.findings.verdicts import leads as leads
+from unbraid.pipeline.findings.verdicts import leads
 from unbraid.report.display import show_marked
 from unbraid.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, colour, panels, styled
 

@@ -13,8 +13,7 @@ from platformdirs import user_cache_path
 
 from unbraid.runtime.errors import StorageError
 from unbraid.runtime.files import atomic, checksum, read_json, stamp, write_json
-from unbraid.runtime.keys import fingerprint as fingerprint
-from unbraid.runtime.keys import plain
+from unbraid.runtime.keys import fingerprint, plain
 from unbraid.runtime.progress import notice
 
 MANIFEST = "manifest.json"

@@ -109,6 +109,3 @@ class SyntaxMap(Model):
     @classmethod
     def rebuild(cls, folder: Path, config: Saved) -> "SyntaxMap":
         return cls(Encoding.checked(config.get("encoding")), np.zeros(config.get("shape", 0)))
-
-
-load_syntax_map = SyntaxMap.load

@@ -200,6 +200,3 @@ class FlanDefiner(Definer):
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder / GLOSSARY} is missing or damaged ({error}).") from None
         return cls(settings, words, texts)
-
-
-load_flan = FlanDefiner.load

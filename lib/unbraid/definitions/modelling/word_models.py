@@ -244,6 +244,3 @@ class _Writer:
 
 
 WORD_MODELS: dict[str, type[SeededLSTM]] = KINDS[FAMILY]
-
-
-load_word_model = SeededLSTM.load

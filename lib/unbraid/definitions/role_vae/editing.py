@@ -109,6 +109,3 @@ class RoleVAE(BlockVAE):
         for _, whole in encoded:
             warn_of_losses(whole, LOSSES, stacklevel=4)
         return self._alike(*(codes for codes, _ in encoded))
-
-
-load_role_vae = RoleVAE.load

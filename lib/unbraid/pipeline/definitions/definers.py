@@ -30,9 +30,10 @@ from unbraid.runtime.device import choose_device, seeded
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import remembered_checksum
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.models import WEIGHTS, Model, write_tensors
 from unbraid.runtime.schedule import Training
-from unbraid.runtime.store import Inputs, fingerprint
+from unbraid.runtime.store import Inputs
 from unbraid.runtime.training import fit
 from unbraid.settings.modelling import TEXTS, VECTORS
 from unbraid.syntax import parses

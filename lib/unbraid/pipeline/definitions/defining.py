@@ -23,8 +23,8 @@ from unbraid.pipeline.definitions.definers import Pairs, TrainedDefiner
 from unbraid.pipeline.run import Columns, Run
 from unbraid.runtime import english
 from unbraid.runtime.config import Values
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 
 DEFINING_VERSION = 2
 _CONSTANTS = 30  # training definitions that audition for the constant floor

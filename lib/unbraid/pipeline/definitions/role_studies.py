@@ -19,8 +19,8 @@ from unbraid.pipeline.scoring import length_scores, model_scores
 from unbraid.pipeline.vaes import Trained, held_out_measures, trained_vae
 from unbraid.runtime.config import Values
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 
 STUDIES_VERSION = 1
 ORDERED = ["clean", "donor_unbroken", "rest_in_order"]

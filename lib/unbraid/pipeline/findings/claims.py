@@ -12,7 +12,7 @@ from unbraid.settings.project import notebook_names
 
 COLUMNS = ["source", "claim", "notebook", "published", "this run", "verdict", "value"]
 NOT_RUN = "not run"
-GAP_AIM, DONOR_AIM, REST_AIM = 0.5, 0.7, 0.8
+GAP_AIM = 0.5
 LAS_AIM, LABEL_AIM, SEARCH_AIM, SPEARMAN_AIM = 6, 0.1, 0.46, 8
 BLEU_AIM, CLOSEST_AIM, ROLES_AIM = 9, 0.65, 0.85
 STEERING_AIMS = {"mig": 0.3, "disentanglement": 0.5, "obeyed": 0.8, "others_stay": 0.8}
@@ -89,11 +89,6 @@ def _definitions(results: pd.DataFrame) -> Iterator[Finding]:
     yield "", text, _aim(held), flan
 
 
-def _published_method(results: pd.DataFrame) -> str:
-    """Triplets from a random start. The results of release 0.1 have only the one map."""
-    return "random_start" if (results["model"] == "random_start").any() else "distilled"
-
-
 def _closest_words(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results.query("subset == 'all' and ablation == 'none'")
     ours = rows[rows["treebank"] == rows["treebank"].iloc[0]].pivot_table(
@@ -101,9 +96,9 @@ def _closest_words(results: pd.DataFrame) -> Iterator[Finding]:
     )
     for metric in published.CLOSEST_WORDS:
         a, b = published.CLOSEST_WORDS.loc[["raw", "distilled"], metric]
-        c, d = ours.loc[["raw", _published_method(rows)], metric]
+        c, d = ours.loc[["raw", "random_start"], metric]
         yield f"{a:.2f} → {b:.2f}", f"{c:.2f} → {d:.2f}", verdicts.by_size(d - c, b - a), d - c
-    theirs, better = ours.loc[[_published_method(rows), "distilled"], "same_label"]
+    theirs, better = ours.loc[["random_start", "distilled"], "same_label"]
     yield "", f"same label {theirs:.2f} → {better:.2f}", _aim(better > theirs), better - theirs
 
 
@@ -111,7 +106,7 @@ def _parsing(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results[results["variation"].isna()] if "variation" in results else results
     rivals, table = ["full", "pca", "learned"], published.FEW_SHOT_LAS[50]
     paper = table["distilled"] - table[rivals].max()
-    theirs = leads(rows, rivals, _published_method(rows))["lead"]
+    theirs = leads(rows, rivals, "random_start")["lead"]
     size, lead, ours = theirs.index[0], theirs.iloc[0], leads(rows, rivals)["lead"].iloc[0]
     texts = f"{paper:+.1f} LAS at 50 sentences", f"{lead:+.1f} LAS at {size}"
     yield *texts, verdicts.by_size(lead, paper), lead

@@ -14,7 +14,7 @@ CONSISTENT = ("z_diff", "explicitness")  # the metrics that the paper finds impr
 SYNTACTIC, SEMANTIC = ["2", "4"], ["1", "3"]
 # What RQ3 expects of syntactic groupings less semantic ones: modularity goes the other way.
 GROUPING_SIGNS = {"z_diff": 1, "explicitness": 1, "disentanglement": 1, "modularity": -1}
-LATE_GAIN, LEAST_KL, FEWEST_DEFINITIONS = 0.01, 1.0, 10_000
+LEAST_KL, FEWEST_DEFINITIONS = 1.0, 10_000
 
 Claim = tuple[str, str, str, pd.Series]  # question, contrast, metric, values by (corpus, seed)
 
@@ -132,23 +132,6 @@ def unfinished_cells(results: pd.DataFrame) -> list[str]:
     rows = rows[(rows["corpus"] == results["corpus"].iloc[0]) & rows["model"].isin(PUBLISHED)]
     flags = undertrained(results)
     return [cell for cell in rows["cell"].unique() if flags[cell]]
-
-
-def head_start(results: pd.DataFrame, grouping: str, reading: str) -> pd.DataFrame:
-    """Each supervised model's gain over the trained plain VAE, and its untrained encoder's."""
-    rows = largest(results).query("grouping == @grouping and reading == @reading")
-    rows = rows[rows["corpus"] == results["corpus"].iloc[0]]
-    means, found = rows.groupby(["model", "control", "metric"])["value"].mean(), []
-    for model in SUPERVISED:
-        for metric in (*CONSISTENT, "disentanglement"):
-            wanted = [(model, "none"), (model, "untrained"), (model, "roles_withheld")]
-            if all((*key, metric) in means.index for key in [*wanted, ("vae", "none")]):
-                gains = [means[*key, metric] - means["vae", "none", metric] for key in wanted]
-                found.append(
-                    [model, metric, *gains, gains[1] / gains[0] if gains[0] > 0 else np.nan]
-                )
-    columns = ["model", "metric", "gain", "untrained", "roles withheld", "share had untrained"]
-    return pd.DataFrame(found, columns=columns)
 
 
 def leads(results: pd.DataFrame, rivals: Sequence[str], ours: str = "distilled") -> pd.DataFrame:

@@ -14,8 +14,8 @@ from unbraid.pipeline.syntax.searching import aligned, best_other, likeness, loo
 from unbraid.pipeline.syntax.treebanks import stored_vectors
 from unbraid.runtime import english
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 from unbraid.syntax import parses
 from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.search import unit

@@ -14,8 +14,8 @@ from unbraid.pipeline.corpus import source_path
 from unbraid.pipeline.run import Run
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 from unbraid.settings.meaning import DICTIONARIES, SYNONYMS
 
 PAIRS_VERSION = 1

@@ -16,8 +16,8 @@ from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.syntax.distillation import identity
 from unbraid.pipeline.syntax.neighbours import Pool
 from unbraid.pipeline.syntax.treebanks import stored_vectors
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 
 PROBES_VERSION = 1
 _COMMONEST = 100  # words whose identity is asked for

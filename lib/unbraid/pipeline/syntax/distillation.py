@@ -15,7 +15,7 @@ from unbraid.pipeline.syntax.treebanks import stored_vectors
 from unbraid.pipeline.training import stored_training
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import write_bytes
-from unbraid.runtime.store import fingerprint
+from unbraid.runtime.keys import fingerprint
 from unbraid.syntax.encoder import vector_size
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.settings import Triplets

@@ -18,8 +18,8 @@ from unbraid.pipeline.run import Run, means
 from unbraid.pipeline.syntax.treebanks import reported_trees, stored_vectors, trees
 from unbraid.runtime.files import checksum, read_json, write_json
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.models import read_config
-from unbraid.runtime.store import fingerprint
 from unbraid.syntax.distilling import RANDOM, distil
 from unbraid.syntax.neighbours import closest, content_words
 from unbraid.syntax.search import unit

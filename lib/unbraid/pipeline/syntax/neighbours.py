@@ -9,8 +9,8 @@ from unbraid.pipeline.run import Run
 from unbraid.pipeline.syntax.distillation import RAW, Map, Maps, identity
 from unbraid.pipeline.syntax.parallel import SeedSet
 from unbraid.pipeline.syntax.treebanks import reported_trees, stored_vectors, treebank_name
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 from unbraid.settings.syntax import EXAMPLES
 from unbraid.syntax.neighbours import content_words, measures
 

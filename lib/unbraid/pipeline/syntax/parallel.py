@@ -16,8 +16,8 @@ from unbraid.runtime import english
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum, read_json, write_json
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 from unbraid.settings.syntax import EXAMPLES
 from unbraid.syntax import parses
 from unbraid.syntax.parallel import Lexicon, parallel_sentences, tag_lexicon

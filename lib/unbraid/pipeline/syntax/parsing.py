@@ -16,8 +16,8 @@ from unbraid.pipeline.syntax.parallel import seed_set
 from unbraid.pipeline.syntax.treebanks import reported_trees, stored_vectors, treebank_name, trees
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import read_json, write_bytes, write_json
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 from unbraid.syntax.parser import Treebank, Tuning, attachment_scores, train_parser
 from unbraid.syntax.settings import ParserSettings
 

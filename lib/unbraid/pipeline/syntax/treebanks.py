@@ -13,8 +13,8 @@ from unbraid.pipeline.syntax.parallel import EXAMPLE_TREES, Sentence
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum
 from unbraid.runtime.hub import model_identity
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
-from unbraid.runtime.store import fingerprint
 from unbraid.settings.syntax import EXAMPLES
 from unbraid.syntax import parses
 from unbraid.syntax.encoder import load_encoder

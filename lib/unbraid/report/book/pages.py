@@ -171,10 +171,6 @@ class Chapter:
                 passage[2] += " ".join(each.get_text(" ").split()) + " "
         yield passage
 
-    def html_outputs(self) -> Iterator[str]:
-        shown = (each.get("data", {}) for cell in self.cells for each in cell.get("outputs", []))
-        return (data["text/html"] for data in shown if "text/html" in data)
-
 
 def pages(chapters: Sequence[Chapter]) -> dict[str, str]:
     """The text of every file of the book, by its name."""
