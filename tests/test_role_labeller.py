@@ -117,7 +117,7 @@ def test_any_tokens_are_kept_and_get_one_role_each(items, pos):
 @needs_spacy
 @pytest.mark.parametrize("pos", ["noun", "verb"])
 def test_odd_input(pos):
-    items = ["", None, "?!", "(a cut)", "((", "to", "\ud800 x", "一只狗", "a dog and " * 2000]
+    items = ["", None, "?!", "(a cut)", "((", "to", "\ud800 x", "一只狗", "a dog and " * 200]
     results = label_roles(items, pos)
     assert [len(each.tokens) for each in results] == [len(each.roles) for each in results]
     assert results[0].tokens == results[1].tokens == []

@@ -25,7 +25,7 @@ def test_every_noun_and_verb_is_labelled(table):
 
 def test_the_file_records_this_labeller_version():
     metadata = pq.read_schema(shipped.WORDNET_FILE).metadata
-    kept = {3: 2}  # see "Shipped data" in docs/roles.md
+    kept = {4: 2}  # see "Shipped data" in docs/roles.md
     assert int(metadata[b"labeller_version"]) == kept.get(LABELLER_VERSION, LABELLER_VERSION)
 
 

@@ -4,7 +4,7 @@ A word here is what stands between spaces, so it keeps its punctuation. That is 
 T5's pieces mark, which lets a decoder count the words it has written.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple, TypeAlias
@@ -81,6 +81,19 @@ def read_items(items: Texts) -> list[tuple[list[str], list[str] | None]]:
     """Words and roles of strings, token lists, results of `label_roles` or a table's rows."""
     if isinstance(items, str):
         raise InputError("Expected a list of definitions, not one string: write [text].")
+    if isinstance(items, Mapping):
+        raise InputError(
+            "Expected a list of definitions, not a dict: pass list(glossary.values())."
+        )
+    if (
+        isinstance(items, pd.DataFrame)
+        and "text" not in items
+        and not {"tokens", "roles"} <= {*items}
+    ):
+        raise InputError(
+            f"The table has no column 'text', only {list(items.columns)}. Pass the column that "
+            "holds the definitions."
+        )
     rows = items.itertuples() if isinstance(items, pd.DataFrame) else items
     found: list[tuple[list[str], list[str] | None]] = []
     for number, item in enumerate(rows):

@@ -125,6 +125,7 @@ def label_file(store: Store, path: Path, options: ReadOptions) -> LabelledFile:
 def _labelled(batch: list[Definition]) -> dict[str, list[object]]:
     bare = [row for row in batch if row.roles is None]
     parts = [row.pos if row.pos in ("noun", "verb") else None for row in bare]
-    found = iter(label_roles([row.tokens or row.text for row in bare], parts))
+    terms = [row.terms for row in bare]
+    found = iter(label_roles([row.tokens or row.text for row in bare], parts, terms))
     rows = [row._replace(**vars(next(found))) if row.roles is None else row for row in batch]
     return {name: [getattr(row, name) for row in rows] for name in Definition._fields}

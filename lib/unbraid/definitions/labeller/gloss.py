@@ -5,24 +5,37 @@ from collections.abc import Sequence
 
 from unbraid.corpora import lexicon
 from unbraid.definitions.labeller import vocabulary as v
+from unbraid.definitions.labeller.leads import lead_length
 from unbraid.definitions.labeller.nouns import label_noun
 from unbraid.definitions.labeller.parsing import Word
 from unbraid.definitions.labeller.tokens import ends_sentence, is_word
 from unbraid.definitions.labeller.verbs import label_verb
+from unbraid.runtime.errors import InputError
 
-# Words past this many in one segment are not parsed, and continue the last span.
-LONGEST_SEGMENT = 200
+# In tokens. The rules look back along a segment, so their time grows with its square.
+LONGEST_SEGMENT = 2000
 
 _BREAKS = (";", ":", "!", "?", "--", "—")
 _DATES = re.compile(r"\d{3,4}|\d+[-–]\d+")
 
 
 class Gloss:
-    """A definition cut into `segments` and `asides`, each a list of indices into `tokens`."""
+    """A definition cut into `segments` and `asides`, each a list of indices into `tokens`.
 
-    def __init__(self, tokens: list[str], pos: str | None) -> None:
-        self.tokens = tokens
+    Those are the tokens after the `lead`, which has no role.
+    """
+
+    def __init__(self, tokens: list[str], pos: str | None, terms: Sequence[str] = ()) -> None:
+        self.lead = lead_length(tokens, terms)
+        if self.lead and tokens[self.lead - 1].isalpha() and tokens[self.lead] != "to":
+            pos = "noun"  # whatever the headword is, a noun follows "is" or "means"
+        self.tokens = tokens = tokens[self.lead :]
         self.segments, self.asides, self.sentence_ends = _cut(tokens)
+        if (longest := max(map(len, self.segments), default=0)) > LONGEST_SEGMENT:
+            raise InputError(
+                f"The definition that starts '{' '.join(tokens[:10]):.60}' runs for {longest:,} "
+                f"tokens without a stop or semicolon; the limit is {LONGEST_SEGMENT:,}. Split it."
+            )
         opening = [tokens[i].lower() for i in self.segments[0][:4]] if self.segments else []
         self.pos = pos or guess_pos(opening)
 
@@ -45,19 +58,16 @@ class Gloss:
             if spells_out and v.SUPERTYPE in found:
                 found = [v.FACT] * len(found)
             defined = defined or v.SUPERTYPE in found
-            parsed = self._parsed(segment)
-            for index, role in zip(parsed, found, strict=True):
+            for index, role in zip(self._parsed(segment), found, strict=True):
                 roles[index] = role
-            for index in segment[segment.index(parsed[-1]) + 1 :]:
-                roles[index] = v.QUALITY if found[-1] in (v.SUPERTYPE, v.OUTSIDE) else found[-1]
         for aside in self.asides:
             self._label_aside(aside, roles)
-        return roles
+        return [v.OUTSIDE] * self.lead + roles
 
     def _parsed(self, segment: list[int]) -> list[int]:
         # The verb frame, "They will", stands in for an opening "to".
         marked = self.pos == "verb" and len(segment) > 1 and self.tokens[segment[0]].lower() == "to"
-        return segment[marked:LONGEST_SEGMENT]
+        return segment[marked:]
 
     def _label_aside(self, aside: list[int], roles: list[str]) -> None:
         start, stop = aside[0], aside[-1] + 1
