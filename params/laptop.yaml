@@ -82,18 +82,13 @@ settings:
     languages: [German, Spanish, Finnish, Chinese]
     encoders: [FacebookAI/roberta-base, FacebookAI/xlm-roberta-base, sentence-transformers/all-MiniLM-L6-v2]
 
-  # The role VAE: notebooks 10 and 11.
+  # The role VAE: notebook 10.
   editing:
     training: {epochs: 4, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20, validate_every: 400}
     corpora: [wiktionary, wikipedia]
     rivals: [dsr_vae, cvae]
     ablations: {train_size: 10000, epochs: 1}
     scored: 3000
-  induction:
-    train_size: 5000
-    test_size: 2000
-    role_vae: {slot_size: 4, embedding_size: 96, learned_size: 16, tagger_size: 64, tagger_layers: 1, hidden_size: 32, restyled: 0}
-    training: {epochs: 8, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20}
 
   # The extent VAE: notebook 15.
   steering:

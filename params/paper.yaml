@@ -26,7 +26,7 @@ settings:
   # Syntax as a tool: notebook 13.
   in_use: {languages: [German, Spanish, Finnish, Chinese]}
 
-  # The role VAE: notebooks 10 and 11.
+  # The role VAE: notebook 10.
   editing:
     training: {epochs: 10, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}
     corpora: [wiktionary, wikipedia]

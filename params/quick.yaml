@@ -71,7 +71,7 @@ settings:
     encoding: {model: distilbert/distilbert-base-uncased, layers: [4]}
     triplets: {size: 150}
 
-  # The role VAE: notebooks 10 and 11.
+  # The role VAE: notebook 10.
   role_vae: {slot_size: 12, embedding_size: 64, learned_size: 16, tagger_size: 48, tagger_layers: 1, hidden_size: 64}
   editing:
     training: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
@@ -81,13 +81,6 @@ settings:
     rewrites: 0
     judge: HuggingFaceTB/SmolLM2-360M
     ablations: {train_size: 1200, epochs: 1, kl_weights: [1]}
-  induction:
-    train_size: 600
-    test_size: 500
-    label_sizes: [20, 50, 200]
-    subsets: 2
-    role_vae: {slot_size: 2, embedding_size: 64, learned_size: 8, tagger_size: 48, tagger_layers: 1, hidden_size: 8, restyled: 0}
-    training: {epochs: 5, batch_size: 32, learning_rate: 0.01, cooldown: 0.5, clip_norm: 20}
 
   # The extent VAE: notebook 15.
   steering:

@@ -62,7 +62,7 @@ settings:
     encoding: {model: google/bert_uncased_L-2_H-128_A-2, layers: [1, 2]}
     triplets: {size: 16, training: {epochs: 2, batch_size: 32}}
 
-  # The role VAE: notebooks 10 and 11.
+  # The role VAE: notebook 10.
   role_vae: {slot_size: 4, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 16}
   editing:
     training: {epochs: 2, batch_size: 32, learning_rate: 0.01}
@@ -72,15 +72,6 @@ settings:
     rewrites: 0
     judge: distilbert/distilgpt2
     ablations: {train_size: 64, epochs: 1, kl_weights: [1]}
-  induction:
-    train_size: 40
-    test_size: 200
-    label_sizes: [4, 8]
-    subsets: 2
-    few: 4
-    clusters: 4
-    role_vae: {slot_size: 2, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 8}
-    training: {epochs: 1}
 
   # The extent VAE: notebook 15.
   steering:

@@ -117,9 +117,9 @@ def test_one_setting_of_a_group_leaves_the_others():
 
 
 def test_a_setting_that_no_chosen_notebook_reads_is_pointed_out():
-    planned = plan_command("smoke", ["role_vae.slot_size=3", "seed=1", "cluster.jobs=1"], None)
-    (sentence,) = without_effect(planned, ["11_roles_from_syntax"])
-    assert "Did you mean 'induction.role_vae.slot_size'?" in sentence
+    planned = plan_command("smoke", ["training.epochs=3", "seed=1", "cluster.jobs=1"], None)
+    (sentence,) = without_effect(planned, ["08_triplet_distillation"])
+    assert "Did you mean 'syntax.triplets.training.epochs'?" in sentence
     assert without_effect(planned, ["10_role_editing"]) == []
     assert {name for name in Settings.model_fields if not readers(name)} == {"device", "cluster"}
 

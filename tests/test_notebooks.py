@@ -62,7 +62,7 @@ def test_runs_cleanly_on_smoke(name, smoke):
     assert "jupytext" not in notebook.metadata
     answer, picture, _ = code[0].outputs
     assert answer.data["text/markdown"].startswith("**")
-    assert "image/png" in picture.data or name[:2] == "11"  # a tiny run may have no gap to draw
+    assert "image/png" in picture.data
     assert not any(str(local) in path.read_text() for local in (CHECKOUT, smoke.parent.parent))
     results = pd.read_csv(smoke / "results" / f"{name}.csv")
     assert list(results.columns[:4]) == ["model", "metric", "value", "seed"]

@@ -23,6 +23,7 @@ NAMES, FLAGS, DEFAULTS, OUTPUTS = (
 )
 TEXT = "a small tree with white flowers"
 NEW_DEFAULTS = {"defining.model.drafts"}  # the versions of the stages that read these were raised
+DROPPED = {"induction"}  # with their notebooks; the changelog says to delete them
 
 
 def lacking(owner, members):
@@ -60,9 +61,10 @@ def test_every_profile_key_is_accepted_and_has_its_default():
     from unbraid.settings.groups import Settings
 
     now = Settings().model_dump(mode="json")
-    changed = [path for path, value in leaves(DEFAULTS) if reduce(dict.get, path, now) != value]
+    kept = {name: group for name, group in DEFAULTS.items() if name not in DROPPED}
+    changed = [path for path, value in leaves(kept) if reduce(dict.get, path, now) != value]
     assert {".".join(path) for path in changed} <= NEW_DEFAULTS
-    Settings.checked(DEFAULTS)
+    Settings.checked(kept)
 
 
 @pytest.mark.filterwarnings("ignore:.*outside the lexicon")

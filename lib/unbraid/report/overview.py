@@ -16,12 +16,11 @@ _STAGES: dict[str, Box] = {
     "parallel": (3, 1, "7\nparallel sentences", RED),
     "map": (3, 2, "8\nthe syntax map", RED),
     "uses": (3, 3, "9, 13\nparsing, search", RED),
-    "induced": (2, 2, "11\nroles from syntax", PINK),
     "meaning": (2, 1, "14\nthe meaning map", PINK),
 }
 _PATHS = (
     "definitions>roles>vaes>scores vaes>modelling roles>ours sentences>parallel>map>uses "
-    "roles>induced map>induced definitions>meaning map>meaning"
+    "definitions>meaning map>meaning"
 )
 
 

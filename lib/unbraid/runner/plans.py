@@ -30,7 +30,7 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
 
         check_executor(settings.cluster)
         check_gpu(settings.cluster, settings.device)
-    if settings.survey.reference and numbers & {"01", "11"}:
+    if settings.survey.reference and "01" in numbers:
         try:
             locate(SOURCES["role_reference"])
         except InputError as error:

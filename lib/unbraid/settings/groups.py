@@ -15,7 +15,6 @@ from unbraid.settings.syntax import InUse, Parsing, Syntax
 from unbraid.settings.vaes import (
     CorpusName,
     Editing,
-    Induction,
     Latent,
     Scoring,
     Steering,
@@ -44,7 +43,7 @@ class Survey(Config):
     corpora: tuple[CorpusName, ...] = setting(
         (), "Corpora that notebook 01 describes besides the run's own."
     )
-    reference: bool = setting(False, "Compare with the reference labels, in notebooks 01 and 11.")
+    reference: bool = setting(False, "Compare with the reference labels, in notebook 01.")
 
 
 class Performance(Config):
@@ -92,29 +91,27 @@ class Settings(Config):
     parsing: Parsing = Parsing()
     in_use: InUse = InUse()
     meaning: Meaning = Meaning()
-    induction: Induction = Induction()
     performance: Performance = Performance()
 
 
 # The notebooks that a setting bears on. The longest matching path counts.
 _READERS = {
-    "seed": "01 02 03 04 05 06 07 08 09 10 11 12 13 14 15 16 17",
-    "data": "01 02 03 04 05 06 10 11 12 15 16 17",
+    "seed": "01 02 03 04 05 06 07 08 09 10 12 13 14 15 16 17",
+    "data": "01 02 03 04 05 06 10 12 15 16 17",
     "data.glossary": "10 17",
     "survey": "01",
-    "survey.reference": "01 11",
-    "vae": "02 03 04 05 10 11 12 15",
+    "vae": "02 03 04 05 10 12 15",
     "training": "02 03 04 05 10 12",
-    "scoring": "01 05 10 11 12 15",
+    "scoring": "01 05 10 12 15",
     "scoring.grouping": "01 05",
     "scoring.reading": "01 05",
     "latent": "04",
     "role_vae": "04 05 10",
     "editing": "10",
-    "editing.grouping": "04 05 10 11",
+    "editing.grouping": "04 05 10",
     "editing.training": "04 05 10",
-    "editing.train_words": "04 05 10 11",
-    "editing.test_words": "04 10 11",
+    "editing.train_words": "04 05 10",
+    "editing.test_words": "04 10",
     "editing.prior_spread": "04 10",
     "modelling": "06 12 16",
     "modelling.flan": "06 12",
@@ -124,9 +121,9 @@ _READERS = {
     "defining": "17",
     "defining.model": "10 12 17",
     "sweep": "05",
-    "syntax": "08 09 11 12 13 14",
-    "syntax.seeds": "07 08 09 11 12 13 14",
-    "syntax.generation": "07 08 09 11 12 13 14",
+    "syntax": "08 09 12 13 14",
+    "syntax.seeds": "07 08 09 12 13 14",
+    "syntax.generation": "07 08 09 12 13 14",
     "syntax.reparse": "07 12",
     "syntax.treebank": "08 09 13 14",
     "syntax.projected": "08",
@@ -136,7 +133,6 @@ _READERS = {
     "in_use.encoder": "12 13",
     "in_use.sentences": "12 13",
     "meaning": "14",
-    "induction": "11",
     "steering": "15",
     "performance": "12",
 }

@@ -1,4 +1,4 @@
-"""Settings of the notebooks that train VAEs: 02 to 05, 10, 11 and 15."""
+"""Settings of the notebooks that train VAEs: 02 to 05, 10 and 15."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from unbraid.definitions.factors import check_grouping, resolve_grouping
-from unbraid.definitions.settings import ExtentVAESettings, RoleVAESettings
+from unbraid.definitions.settings import ExtentVAESettings
 from unbraid.metrics.protocol import Protocol
 from unbraid.runtime.config import Config, Values, setting
 from unbraid.runtime.errors import suggest
@@ -154,22 +154,6 @@ class Sweep(Config):
     )
     audited: int = setting(3000, "Test definitions that each of those encodes.", ge=100)
     cells: tuple[str, ...] = setting((), "Names of the cells to keep; if empty, all.")
-
-
-class Induction(Config):
-    train_size: int = setting(
-        50_000, "Definitions to draw from, to cluster and to train on.", ge=20
-    )
-    test_size: int = setting(4000, "Definitions to report on.", ge=100)
-    label_sizes: tuple[Annotated[int, Field(ge=1)], ...] = setting(
-        (20, 50, 200, 1000), "Definitions to train a tagger on.", min_length=1
-    )
-    subsets: int = setting(3, "Random draws of each size.", ge=1, le=100)
-    few: int = setting(50, "Labelled definitions behind the role VAE on tagged roles.", ge=1)
-    clusters: int = setting(12, "Induced roles.", ge=2, le=12)
-    smoothing: float = setting(0.3, "A neighbour's weight in a word that is clustered.", ge=0, lt=1)
-    role_vae: RoleVAESettings = RoleVAESettings()
-    training: Training = Training()
 
 
 class Scoring(Config):

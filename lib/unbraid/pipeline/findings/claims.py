@@ -12,7 +12,6 @@ from unbraid.settings.project import notebook_names
 
 COLUMNS = ["source", "claim", "notebook", "published", "this run", "verdict", "value"]
 NOT_RUN = "not run"
-GAP_AIM = 0.5
 LAS_AIM, LABEL_AIM, SEARCH_AIM, SPEARMAN_AIM = 6, 0.1, 0.46, 8
 BLEU_AIM, CLOSEST_AIM, ROLES_AIM = 9, 0.65, 0.85
 STEERING_AIMS = {"mig": 0.3, "disentanglement": 0.5, "obeyed": 0.8, "others_stay": 0.8}
@@ -157,15 +156,6 @@ def _measured(text: str, met: bool, value: float) -> Finding:
     return "", text, _aim(met), value
 
 
-def _induction(results: pd.DataFrame) -> Iterator[Finding]:
-    rows = results.query("part == 'gap closed' and metric == 'mean'")
-    closed = rows.loc[rows["roles"] == "induced, distilled", "value"].mean()
-    if pd.isna(closed):
-        yield "", "supervision opens no gap", "inconclusive", closed
-    else:
-        yield "", f"{closed:.0%} of the gap", _aim(closed >= GAP_AIM), closed
-
-
 def _steering(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results[results["labels"] == results["labels"].max()]
     rows = rows[rows["control"] != "untrained"].drop_duplicates("metric")
@@ -222,7 +212,6 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
             (_OURS, "rewrite changes one role and keeps the rest, in 85% of outputs"),
         ],
     ),
-    "11": (_induction, [(_OURS, "Induced roles close half the gap to full supervision")]),
     "13": (
         _in_use,
         [

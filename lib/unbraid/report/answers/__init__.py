@@ -27,7 +27,6 @@ FINDINGS: dict[str, Callable[[Results], Finding]] = {
     "08": syntax.distillation,
     "09": syntax.parsing,
     "13": syntax.in_use,
-    "11": syntax.induction,
     "14": syntax.meaning,
     "12": syntax.costs,
 }

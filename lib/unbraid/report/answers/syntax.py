@@ -1,4 +1,4 @@
-"""The answers of the notebooks on syntax, on the two strands together, and on costs."""
+"""The answers of the notebooks on syntax and on meaning."""
 
 from unbraid.pipeline.findings.verdicts import leads
 from unbraid.report.answers.finding import Finding, Results, control
@@ -110,26 +110,6 @@ def in_use(results: Results) -> Finding:
             ("Search: likeness of the hit's structure", ".2f"): found,
         },
         "Sentences that no map was made from, with 95% intervals.",
-    )
-
-
-def induction(results: Results) -> Finding:
-    names = {
-        "induced, raw": "clusters of raw vectors",
-        "induced, distilled": "clusters after the map",
-    }
-    names |= {"tagged, distilled": "a tagger with a few labels"}
-    bars = results.bars(names, "roles", part="gap closed", metric="mean")
-    raw, mapped, *_ = bars
-    return Finding(
-        "In good part, yes." if mapped >= 0.5 else "No.",
-        [
-            f"Clusters of syntax vectors, used in place of role labels, bring {mapped:.0%} of the "
-            f"gain in disentanglement that real labels bring. Clusters of raw vectors bring "
-            f"{raw:.0%}."
-        ],
-        {("Share of the gain that full labels bring", ".0%"): bars},
-        "The mean of four metrics on test definitions, for one training seed.",
     )
 
 
