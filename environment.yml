@@ -19,7 +19,6 @@ dependencies:
   - pyarrow<25.1
   - openpyxl<3.2
   - defusedxml<0.8
-  - charset-normalizer<3.6
   - xopen<2.2
   - threadpoolctl<3.8
   - scikit-learn<1.10
@@ -61,8 +60,9 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - types-pyyaml
-  - chardet<7.9
-  # conda-forge lacks the first, and its sentence-transformers is too old for these transformers.
+  # conda-forge lacks these, or has versions that are too old.
   - pip:
+      - chardet>=7.8,<7.9
       - clevercsv<0.9
-      - sentence-transformers<6.4
+      - sentence-transformers>=6.3,<6.4
+      - sentencex<1.1

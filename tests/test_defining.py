@@ -8,7 +8,7 @@ import sacrebleu
 import torch
 
 import unbraid
-from unbraid.corpora.sentences import split_words
+from unbraid.corpora.segments import split_words
 from unbraid.corpora.splits import RESERVED_HEADWORDS, assign_splits, gloss_key
 from unbraid.definitions.modelling import scores
 from unbraid.definitions.modelling.definer import barred, is_circular, phrase_table

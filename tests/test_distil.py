@@ -9,7 +9,6 @@ import pytest
 
 import unbraid
 from unbraid.corpora.segments import any_words
-from unbraid.corpora.sentences import read_written
 from unbraid.corpora.treebanks import part_of
 from unbraid.syntax import borrowing, neighbours, parses
 from unbraid.syntax.indexing import index_in_memory
@@ -135,13 +134,6 @@ def test_function_words_are_found_by_frequency_and_kept():
 )
 def test_raw_text_is_cut_into_words_in_any_script(text, words):
     assert any_words(text) == words
-
-
-def test_a_file_is_read_by_lines_or_by_sentences_as_it_is_written(tmp_path):
-    lines = ["Er kam am 3. Mai an.", *CORPUS]
-    for content, expected in [("\n".join(lines), lines), (" ".join(CORPUS), CORPUS)]:
-        (tmp_path / "text").write_text(content, "utf-8")
-        assert [text for text, _ in read_written(tmp_path / "text")] == expected
 
 
 def test_search_finds_the_sentence_or_the_word_that_is_built_alike(model):

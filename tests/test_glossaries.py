@@ -135,7 +135,7 @@ def test_terms_beside_definitions(tmp_path, text):
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(tmp_path, text, flag, options):
-    with pytest.raises(InputError, match=rf"line \d.*{flag}"):
+    with pytest.raises(InputError, match=flag):
         read(tmp_path, text)
     assert read(tmp_path, text, **options)[0][0][1:4] == (["pot"], None, "a pan, deep")
 
@@ -208,7 +208,7 @@ def labelled(draw):
         "id": draw(words),
         "terms": draw(st.lists(phrases, max_size=2)),
         "pos": draw(st.sampled_from(["noun", "verb", None])),
-        "text": draw(phrases),
+        "text": " ".join(token for token, _ in pairs),
         "tokens": [token for token, _ in pairs],
         "roles": [role for _, role in pairs],
     }

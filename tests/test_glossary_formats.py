@@ -1,6 +1,7 @@
 """Glossaries as people keep them, and the files that only resemble one."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -19,9 +20,9 @@ PAIRS = [
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "file").write_text(text, encoding="utf-8")
-        return read_definitions(tmp_path / "file", **options)
+    def read(text, suffix="", **options):
+        (tmp_path / f"file{suffix}").write_text(text, encoding="utf-8")
+        return read_definitions(tmp_path / f"file{suffix}", **options)
 
     return read
 
@@ -48,16 +49,25 @@ def laid_out(layout):
         ("long_headers.csv", 6, ("hawk", "a large bird of prey that feeds on rodents")),
         ("nested.json", 3, PAIRS[0]),
         ("soft_hyphen.csv", 2, PAIRS[1]),
+        ("lone.yaml", 1, ("trowel", "a small hand tool for digging")),
+        ("hash.yaml", 3, ("trowel", "a small hand tool")),
+        ("hash_wrapped.yaml", 5, ("trowel", "a small hand tool")),
+        ("letters.txt", 4, ("adze", "a cutting tool")),
+        ("longterm2.txt", 4, ("trowel", "a small hand tool")),
+        ("one.txt", 1, ("trowel", "a small hand tool for digging")),
+        ("twokeys3.json", 2, ("rake", "a tool with teeth")),
+        ("cp1250.csv", 2, ("łopata", "narzędzie do kopania ziemi")),
+        ("colour_codes.txt", 5, ("trowel", "a small hand tool for digging")),
     ],
 )
 def test_cases(name, count, first):
     found = pairs(read_definitions(CASES / name))
     assert (len(found), found[0]) == (count, first)
+    assert all(re.fullmatch(r"[\w ]+", term) and "#" not in text for term, text in found)
 
 
-@pytest.mark.parametrize(
-    "layout",
-    [
+LAYOUTS = {
+    ".yaml": [
         '<T>: "<D>"\n',
         "---\n~<T>: <D>\n",
         "# My words\n~<T>: <D>\n",
@@ -71,6 +81,8 @@ def test_cases(name, count, first):
         "- {term: <T>, definition: <D>}\n",
         "- slug: <T>_1\n  en:\n    term: <T>\n    def: >\n      <D>\n",
         "- word: <T>\n  meanings:\n  - pos: noun\n    definitions:\n    - definition: <D>\n",
+    ],
+    ".md": [
         "* **<T>**: <D>\n",
         "- **<T>:** <D>\n",
         "-\xa0<T>:\xa0<D>\n",
@@ -94,61 +106,74 @@ def test_cases(name, count, first):
         "## <T>\n\n<D>\n\n### Example\n\nUse it well.\n\n",
         "## About <T>\n\n| Term | Meaning |\n|:--|--:|\n| <a id='x'></a>*<T>* | <D> |\n\n",
         "Word | Gloss\n--- | ---\n~<T> | <D>\n",
+    ],
+    ".txt": [
+        "<T>: <D>\n",
+        "- <T>: <D>\n",
+        "Words\n=====\n\n~<T> - <D>\n",
+        "<T> = <D>\n",
+        "My list of words\n\n~A\n<T>: <D>\n",
         "# exported\n# today\nterm,definition\n~<T>,<D>\n",
         "Owner Name,Glossary Term,Definition of the term\n~Ann <T>,<T>,<D>\n",
         "\u200bte\xadrm,defi\xadnition\n~<T>\u200e,\u2060<D>\n",
         '[Term]\nid: K:<T>\nname: <T> ! a comment\ndef: "<D>" [K:ed] {a="b"}\n\n',
     ],
-)
-def test_layouts(read, layout):
+}
+
+
+@pytest.mark.parametrize(("suffix", "layout"), [(s, each) for s in LAYOUTS for each in LAYOUTS[s]])
+def test_layouts(read, suffix, layout):
     for text in (laid_out(layout), laid_out(layout).replace("\n", "\r\n")):
-        assert pairs(read(text)) == PAIRS
+        assert pairs(read(text, suffix)) == PAIRS
 
 
 @pytest.mark.parametrize(
-    ("layout", "name"),
+    ("suffix", "layout", "name"),
     [
-        ("<!DOCTYPE html>\n~<dt><T></dt><dd><D></dd>\n", "HTML"),
-        ("<dl>\n~<dt><T></dt>\n<dd><D></dd>\n", "HTML"),
-        ('<?xml version="1.0"?>\n<martif>\n~<term><T></term>\n', "TBX"),
-        ("<glossary>\n~<entry name='<T>'><D></entry>\n", "XML"),
-        ('<http://x.org/<T>> <http://x.org/def> "<D>" .\n', "RDF"),
-        ("= Words\n\n~<T>:: <D>\n", "AsciiDoc"),
-        ("Words\n=====\n\n.. glossary::\n\n~   <T>\n      <D>\n\n", "reStructuredText"),
-        ("<T>\n    <D>\n", "reStructuredText"),
-        ("\\newglossaryentry{<T>}{name=<T>, description={<D>}}\n", "LaTeX"),
-        ("\\begin{description}\n~\\item[<T>] <D>\n", "LaTeX"),
-        ("@entry{<T>,\n  description = {<D>}\n}\n", "BibTeX"),
-        ('[[terms]]\nterm = "<T>"\ndefinition = "<D>"\n', "TOML"),
-        ('<T> = "<D>"\n', "TOML"),
-        ("[<T>]\ndefinition = <D>\n", "INI"),
-        ("INSERT INTO words VALUES ('<T>', '<D>');\n", "SQL"),
-        ("- <T> :: <D>\n", "Org"),
-        ("; <T>\n: <D>\n", "MediaWiki"),
-        ("<T>\n<D>\n", "lines of their own"),
-        ("Term: <T>\nDefinition: <D>\n\n", "record's field"),
-        ("function <T>() {\n  return 1;\n}\n", "code"),
-        ("The cook took up the\n<T>, which is <D>, and\nput it down again.\n", "run on"),
+        ("", "<!DOCTYPE html>\n~<dt><T></dt><dd><D></dd>\n", "HTML"),
+        (".htm", "<dl>\n~<dt><T></dt>\n<dd><D></dd>\n", "HTML"),
+        (".txt", '<?xml version="1.0"?>\n<martif>\n~<term><T></term>\n', "XML"),
+        (".nt", '<http://x.org/<T>> <http://x.org/def> "<D>" .\n', "RDF"),
+        (".toml", '<T> = "<D>"\n', "TOML"),
+        (".txt", "\\begin{description}\n~\\item[<T>] <D>\n", "markup"),
+        (".txt", "INSERT INTO words VALUES ('<T>', '<D>');\n", "markup"),
+        (".txt", "## <T>\n\n<D>\n\n", "markup"),
+        (".txt", "<T>\n    <D>\n", "lines of their own"),
+        (".txt", "Term: <T>\nDefinition: <D>\n\n", "record's field"),
+        (".txt", "function <T>() {\n  return 1;\n}\n", "code"),
+        (".txt", "The cook took up the\n<T>, which is <D>, and\nput it down again.\n", "run on"),
+        (".txt", "a: b c\nd: e f\n~<T>: <D>\n  or milk\n", "go on from the last"),
     ],
 )
-def test_other_formats_are_refused_by_name(read, layout, name):
+def test_other_formats_are_refused_by_name(read, suffix, layout, name):
     with pytest.raises(InputError, match=f"{name}.*CSV"):
-        read(laid_out(layout))
-    assert len(read(laid_out(layout), format="lines")) >= 3
+        read(laid_out(layout), suffix)
+    assert len(read(laid_out(layout), suffix, format="lines")) >= 3
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("skos.ttl", "Turtle"), ("list.adoc", "AsciiDoc"), ("alternate_lines.txt", "of their own")],
+    [
+        ("skos.ttl", "Turtle"),
+        ("list.adoc", "AsciiDoc"),
+        ("alternate_lines.txt", "of their own"),
+        ("stray_quote.csv", "line 2: a quotation mark .* line 5"),
+        ("quote.csv", "line 2: a quotation mark .* line 4"),
+    ],
 )
 def test_refused_cases(name, cause):
-    with pytest.raises(InputError, match=f"{cause}.*CSV"):
+    with pytest.raises(InputError, match=cause):
         read_definitions(CASES / name)
 
 
+def test_a_text_that_was_edited_after_labelling_loses_its_labels():
+    (row,) = read_definitions(CASES / "lab.jsonl").itertuples()
+    assert (row.text, row.roles) == ("a tool with teeth for gathering leaves", None)
+
+
 def test_documents_are_refused_by_name(tmp_path):
-    with zipfile.ZipFile(tmp_path / "Word", "w") as archive:
-        archive.writestr("word/document.xml", "<w/>")
+    with zipfile.ZipFile(tmp_path / "office", "w") as archive:
+        archive.writestr("[Content_Types].xml", "<w/>")
     (tmp_path / "PDF").write_bytes(b"%PDF-1.7")
     (tmp_path / "SQLite").write_bytes(b"SQLite format 3\0")
     for path in tmp_path.iterdir():
@@ -159,12 +184,14 @@ def test_documents_are_refused_by_name(tmp_path):
 def test_yaml_terms_stay_text(read):
     terms = ["no", "null", "1.10", "on", "~", "010", "2020-01-01"]
     for each in ("- term: {}\n  definition: a word\n", "{}: >\n  a word\n"):
-        assert pairs(read("".join(map(each.format, terms)))) == [(t, "a word") for t in terms]
+        assert pairs(read("".join(map(each.format, terms)), ".yaml")) == [
+            (t, "a word") for t in terms
+        ]
 
 
 def test_yaml_aliases_and_missing_values(read):
     text = "- &a\n  term: pot\n  def: a pan\n- <<: *a\n  term: wok\n- term: cup\n  def: null\n"
-    assert pairs(read(text)) == [("pot", "a pan"), ("wok", "a pan")]
+    assert pairs(read(text, ".yaml")) == [("pot", "a pan"), ("wok", "a pan")]
 
 
 BOMB = "a0: &a0\n  - pot\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30))
@@ -186,7 +213,7 @@ BOMB = "a0: &a0\n  - pot\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n"
 )
 def test_what_cannot_be_read_rightly_is_refused(read, text, cause):
     with pytest.raises(InputError, match=cause):
-        read(text)
+        read(text, {"|": ".md", "f": ".obo", "{": ".json"}.get(text[0], ".yaml"))
 
 
 def test_obo_leaves_out_obsolete_terms_and_relations(read):
@@ -200,11 +227,6 @@ def test_senses_keep_their_own_part_of_speech_and_get_ids(read):
     assert list(read_definitions(CASES / "nested.json").pos) == ["noun", "verb", "noun"]
     entry = {"id": 7, "word": "pot", "senses": [{"gloss": "a pan"}, {"gloss": "a jar"}]}
     assert list(read(json.dumps([entry])).id) == ["7.1", "7.2"]
-
-
-def test_a_quotation_that_takes_in_rows_is_pointed_out(caplog):
-    read_definitions(CASES / "stray_quote.csv")
-    assert "lines 2 to 5; check for a stray quotation mark" in caplog.text
 
 
 def test_plain_lines_are_not_taken_for_markup(read):

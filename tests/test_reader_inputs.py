@@ -6,12 +6,12 @@ from unbraid import InputError
 from unbraid.corpora.glossaries import files_read, read_definitions
 from unbraid.corpora.glossaries.wikipedia import articles
 from unbraid.corpora.sentences import read_sentences
-from unbraid.corpora.treebanks import Tree, read_trees, read_words
+from unbraid.corpora.treebanks import Tree, read_trees
 from unbraid.corpora.wikitext import read_wikitext
 from unbraid.corpora.word_vectors import read_word_vectors
 from unbraid.corpora.wordnet import read_wordnet
 
-READERS = [read_definitions, files_read, articles, read_sentences, read_trees, read_words]
+READERS = [read_definitions, files_read, articles, read_sentences, read_trees]
 READERS += [read_wikitext, read_wordnet, lambda path: read_word_vectors(path, 9)]
 
 

@@ -14,7 +14,7 @@ from unbraid.runtime.errors import InputError
 CODES = np.random.default_rng(0).normal(size=(30, 3)).round(3)
 FACTORS = pd.DataFrame(
     {
-        "shape": ["café", "NA", "red, dark"] * 10,
+        "shape": ["café", "none", "red, dark"] * 10,
         "size": [1, 2.5, None] * 10,
         "year": [1984, 7] * 15,
     },
@@ -185,9 +185,9 @@ def test_labels(saved):
     assert factors.to_dict("list") == {
         "n": [1, 1, None],
         "code": ["007", "7", "7"],
-        "word": ["null", "Null", None],
+        "word": ["null", "null", None],
     }
-    assert any("'null' as a value" in n or "'Null' as a value" in n for n in factors.attrs["notes"])
+    assert any("'NA' counts as missing" in note for note in factors.attrs["notes"])
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -127,11 +128,11 @@ def test_a_shuffled_index(read, form):
     check(read(CODES.iloc[OTHER], FACTORS.iloc[ONE], form), "by id", OTHER)
     # Codes computed after the shuffle look just like codes computed before it.
     for codes in (CODES.to_numpy(), CODES):
-        with pytest.raises(InputError, match=r"factors.xlsx, line \d.*out of order.*--no-check"):
+        with pytest.raises(InputError, match=r"factors.xlsx, \w+ \d.*out of order.*--no-check"):
             read(codes, FACTORS.iloc[ONE], form)
     after = CODES.to_numpy()[ONE]
     check(read(after, FACTORS.iloc[ONE], form, check_index=False), "by position", ONE)
-    with pytest.raises(InputError, match=r"codes.xlsx, line \d.*out of order"):
+    with pytest.raises(InputError, match=r"codes.xlsx, \w+ \d.*out of order"):
         read(CODES.iloc[ONE], FACTORS.to_numpy(str), form)
 
 
@@ -143,7 +144,12 @@ def test_an_id_in_one_file_only(read, place):
         check(read(with_id(CODES, IDS[kind], place=place), FACTORS), "by position")
     with pytest.raises(InputError, match="out of order"):
         read(array, with_id(FACTORS, IDS["string"], place=place).iloc[ONE])
-    check(read(array[ONE], with_id(FACTORS, IDS["gaps"], place=place).iloc[ONE]), "out of", ONE)
+    for ids in (IDS["gaps"], [f"doc{k // 7}-s{k % 7}" for k in range(N)]):
+        check(read(array, with_id(FACTORS, ids, place=place)), "by position")
+        with pytest.raises(InputError, match="out of order"):
+            read(array, with_id(FACTORS, ids, place=place).iloc[ONE])
+    hashes = [sha256(bytes(k)).hexdigest() for k in range(N)]
+    check(read(array, with_id(FACTORS, hashes, place=place)), "by position")
     check(read(with_id(CODES, IDS["count"], "item", place), FACTORS), "id or text: 'item'")
     with pytest.raises(InputError, match=r"may be an id or a code.*--no-index"):
         read(with_id(CODES, IDS["gaps"], "item", place), FACTORS)
@@ -232,3 +238,19 @@ def test_an_array_of_many_blocks(tmp_path, order):
     (tmp_path / "a.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:-4])
     with pytest.raises(InputError, match="19,999,996 of 20,000,000"):
         read_codes(tmp_path / "a.npy")
+
+
+def test_a_factors_column_among_the_codes_is_no_dimension(read):
+    tense = RNG.integers(3, size=N)
+    for values in (tense, np.array(["past", "present", "future"])[tense]):
+        codes, factors = read(CODES.assign(tense=tense), FACTORS.assign(tense=values))
+        np.testing.assert_array_equal(codes, CODES)
+        assert list(factors["tense"]) == list(values)
+    with pytest.raises(InputError, match="'tense' is also on line"):
+        read(CODES.assign(tense=tense), FACTORS.assign(tense=tense).iloc[ONE])
+
+
+def test_a_word_is_one_value_in_any_case_and_rs_na_is_none(read):
+    given = ["past", "Past", "past", "NA", "none"] * (N // 5)
+    found = read(CODES, FACTORS.assign(tense=given))[1]["tense"]
+    assert list(found[:5]) == ["past", "past", "past", None, "none"]

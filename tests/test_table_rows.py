@@ -7,16 +7,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unbraid.corpora.files.delimited import split_rows
-from unbraid.corpora.files.tables import open_table, split_title
+from unbraid.corpora.files.formats import opened
+from unbraid.corpora.files.options import ReadOptions
+from unbraid.corpora.files.source import Source
+from unbraid.corpora.files.tables import Kind, read_table
 from unbraid.runtime.errors import InputError
+
+
+def table_rows(path, **options):
+    source = Source(path, ReadOptions(**options))
+    with opened(source) as content:
+        kind = Kind("text", lambda cells: "text" in cells, lambda _: False)
+        return list(read_table(source, content, kind).rows())
 
 
 @pytest.fixture
 def read(tmp_path):
     def rows(text, **options):
         (tmp_path / "table").write_bytes(text.encode())
-        with open_table(tmp_path / "table", **options) as table:
-            return list(table.rows)
+        return table_rows(tmp_path / "table", **options)
 
     return rows
 
@@ -52,9 +61,8 @@ def test_delimiters(read, text, last):
 
 @pytest.mark.parametrize("title", ["", "Pets\n", "Pets,,\n,,\n", "Pets\nSaved,today\n\n"])
 def test_titles(read, title):
-    above, rows = split_title(iter(read(f"{title}term,pos,text\ndog,n,a pet\ncat,n,a pet\n")))
-    assert next(rows).cells == ["term", "pos", "text"]
-    assert bool(above) == bool(title)
+    rows = read(f"{title}term,pos,text\ndog,n,a pet\ncat,n,a pet\n")
+    assert [row.cells[0] for row in rows] == ["dog", "cat"]
 
 
 def test_workbooks(tmp_path):
@@ -63,10 +71,11 @@ def test_workbooks(tmp_path):
     book.active.append(["null", 1984, 0.5, None, "NA"])
     book.create_sheet("Other").append(["x"])
     book.save(tmp_path / "book.xlsx")
-    with open_table(tmp_path / "book.xlsx", sheet="sheet") as table:
-        assert list(table.rows) == [(2, ["null", "1984", "0.5", "", "NA"])]
-    with pytest.raises(InputError, match="--sheet"), open_table(tmp_path / "book.xlsx") as table:
-        list(table.rows)
+    assert table_rows(tmp_path / "book.xlsx", sheet="sheet") == [
+        (2, ["null", "1984", "0.5", "", "NA"])
+    ]
+    with pytest.raises(InputError, match="--sheet"):
+        table_rows(tmp_path / "book.xlsx")
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
@@ -77,5 +86,10 @@ def test_workbooks(tmp_path):
 def test_what_csv_writes_is_read_back(rows, delimiter):
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    found = split_rows(enumerate(buffer.getvalue().splitlines(), 1), delimiter)
-    assert [row.cells for row in found] == [[cell.strip() for cell in row] for row in rows]
+    lines = enumerate(buffer.getvalue().splitlines(), 1)
+    try:
+        found = [row.cells for row in split_rows(Source("table"), lines, delimiter)]
+    except InputError:  # it cannot be told from rows that a stray mark has joined
+        assert any(delimiter in cell.partition("\n")[2] for row in rows for cell in row)
+    else:
+        assert found == [[cell.strip() for cell in row] for row in rows]

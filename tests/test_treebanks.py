@@ -4,7 +4,7 @@ import json
 import pytest
 
 from unbraid import InputError
-from unbraid.corpora.sentences import read_sentences, sample_sentences, split_sentences
+from unbraid.corpora.sentences import read_sentences, sample_sentences
 from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
 
 CONLLU = """# sent_id = 1
@@ -67,10 +67,11 @@ def test_depths():
     assert Tree(list("abc"), list("xxx"), [2, 3, 0], list("ddd")).depths() == [2, 1, 0]
 
 
-def test_sentences_are_split_as_treebanks_split_them():
+def test_sentences_are_split_as_treebanks_split_them(tmp_path):
     text = "Dr. J. Lee's dog didn't eat 3.5 kg, e.g. of rye. "
     text += '"A well-fed dog!" he said. "Yes." Ole\u0301.'
-    assert [" ".join(words) for words in split_sentences(text)] == [
+    (tmp_path / "text").write_text(text, "utf-8")
+    assert [" ".join(words) for words in read_sentences(tmp_path / "text")] == [
         "Dr. J. Lee 's dog did n't eat 3.5 kg , e.g. of rye .",
         '" A well - fed dog ! " he said .',
         '" Yes . "',

@@ -46,7 +46,7 @@ def test_every_form_gives_the_same_vectors(form, tmp_path):
         (f"9 3\n{GLOVE}".encode(), "announces 9"),
         (f"4 5\n{GLOVE}".encode(), "line 2: expected a word and 5 numbers"),
         (b"a deep pan\na tall pot\n", "line 1"),
-        (b"\0\0\2\xff" * 9, "not UTF-8 text.*word2vec"),
+        (b"\0\0\2\xff" * 9, "Give a word2vec"),
         (pickle.dumps([1]), "never loaded"),
         (b"", "no vectors"),
     ],

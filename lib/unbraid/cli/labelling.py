@@ -15,6 +15,8 @@ from unbraid.cli.options import (
     Member,
     Sheet,
     SkipLines,
+    TextColumn,
+    reading_options,
 )
 
 
@@ -27,7 +29,7 @@ def label(
             "iob or brat."
         ),
     ] = None,
-    text_column: Annotated[str | None, Option(help="A name, or a number from 1.")] = None,
+    text_column: TextColumn = None,
     term_column: Column = None,
     pos_column: Column = None,
     id_column: Column = None,
@@ -45,8 +47,7 @@ def label(
     language: Annotated[str | None, Option(help="To keep from wiktextract, or all.")] = None,
 ) -> None:
     """Print definitions with their roles, as JSON Lines. A summary goes to standard error."""
-    given = {name: value for name, value in locals().items() if value is not None}
-    del given["file"]
+    given = reading_options(locals())
 
     from unbraid.corpora.glossaries import ReadOptions
     from unbraid.definitions.labelling import label_file

@@ -7,11 +7,24 @@ from typing import Annotated
 from typer import Argument, Option
 
 import unbraid
-from unbraid.cli.options import Device
+from unbraid.cli.options import (
+    Delimiter,
+    Device,
+    Encoding,
+    Header,
+    Member,
+    Sheet,
+    SkipLines,
+    TextColumn,
+    TextFormat,
+    reading_options,
+)
 from unbraid.cli.saving import Overwrite, destination
 from unbraid.runtime.errors import InputError
 
-Text = Annotated[Path, Argument(help="Plain text, CoNLL-U or Wikipedia articles.")]
+Text = Annotated[
+    Path, Argument(help="Plain text, a table or JSON of texts, CoNLL-U; - for a pipe.")
+]
 
 
 def distil(
@@ -27,13 +40,23 @@ def distil(
     seed: Annotated[int, Option(min=0, help="Seeds the new words.")] = 0,
     device: Device = "auto",
     overwrite: Overwrite = False,
+    text_column: TextColumn = None,
+    format: TextFormat = None,
+    header: Header = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    member: Member = None,
+    skip_lines: SkipLines = None,
 ) -> None:
-    """Fit a syntax map to raw text in any language of the encoder, and say whether it helps."""
+    """Fit a syntax map to raw text in any language of the encoder."""
+    reading = reading_options(locals())
+
     from unbraid.syntax.distilling import MULTILINGUAL
 
     name = MULTILINGUAL if encoder is None else encoder
-    save = destination(out, overwrite, file, [name, filler, count, seed])
-    save(unbraid.distil(file, name, seed, count=count, filler=filler, device=device))
+    save = destination(out, overwrite, file, [name, filler, count, seed, reading])
+    save(unbraid.distil(file, name, seed, count=count, filler=filler, device=device, **reading))
     print(f"The map is in {out}")
 
 
@@ -46,8 +69,18 @@ def search(
     ] = "syntax_map",
     k: Annotated[int, Option("-k", min=1, help="The number of hits.")] = 5,
     device: Device = "auto",
+    text_column: TextColumn = None,
+    format: TextFormat = None,
+    header: Header = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    member: Member = None,
+    skip_lines: SkipLines = None,
 ) -> None:
     """Show the sentences of a file that are built most like the query. It is indexed once."""
+    reading = reading_options(locals())
+
     from unbraid.syntax.search import checked_queries
     from unbraid.syntax.syntax_map import SyntaxMap
 
@@ -56,4 +89,4 @@ def search(
         raise InputError(
             f"{model} is a {loaded.kind}. Searching takes a syntax map, or meaning_map."
         )
-    sys.stdout.buffer.write(loaded.index(file).show(asked, k).encode() + b"\n")
+    sys.stdout.buffer.write(loaded.index(file, **reading).show(asked, k).encode() + b"\n")

@@ -4,7 +4,7 @@ import gzip
 from functools import cache
 from pathlib import Path
 
-from unbraid.corpora.files.opening import read_lines
+from unbraid.corpora.files.lines import read_lines
 from unbraid.corpora.wordnet import read_synsets
 from unbraid.runtime.files import write_bytes
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unbraid.corpora import wordnet
-from unbraid.corpora.files.opening import read_lines
+from unbraid.corpora.files.lines import read_lines
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.files import write_bytes
 

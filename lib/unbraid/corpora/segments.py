@@ -1,10 +1,12 @@
-"""Raw text as words and sentences."""
+"""Raw text as words, sentences and paragraphs."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
+import sentencex
 
 from unbraid.corpora.text import visible
 
@@ -20,7 +22,12 @@ _UNSPACED = regex.compile(
     r"\p{Han}|\p{Hiragana}+|[\p{Katakana}ー]+|(?=[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])\X"
 )
 STOPS = frozenset(".!?。！？؟۔।॥።։။។")
-_CLOSERS = frozenset("”’)]」』）")
+_PAIRED = re.compile(r"""[][(){}<>（）《》【】"“”„«»‹›「」『』]|(?<!\w)['‘’‚]|['‘’](?!\w)""")
+_CLOSERS = re.compile(r"""["'“”‘’«»‹›)\]]+(?=\s|$)|[”’」』）]*""")
+# No sentence ends within a word, before a comma, or before lower case unless at a bare stop.
+_GOES_ON = regex.compile(r"(?<=\.)\w|\s*[,;]|(?<![.!?])\s*\p{Ll}|(?<=\bapprox\.) \d|[^\w\p{So}]*$")
+_ENDED = re.compile(rf"""[{"".join(sorted(STOPS))}]["'“”‘’«»)\]]*$""")
+_WIDEST_WRAP = 200  # characters
 
 
 def split_words(text: str) -> list[str]:
@@ -35,32 +42,43 @@ def any_words(text: str) -> list[str]:
     return _ANY_WORD.findall(_UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", visible(text))))
 
 
-def _sentences(words: Iterable[str]) -> Iterator[list[str]]:
-    sentence: list[str] = []
-    ended = False
-    for word in words:
-        closes = word in _CLOSERS or word in STOPS or (word == '"' and sentence.count('"') % 2)
-        closes = closes or (word == "“" and "„" in sentence) or (word == "»" and "«" in sentence)
-        if ended and not closes and not word[0].islower():
-            yield sentence
-            sentence = []
-        sentence.append(word)
-        ended = word in STOPS or (ended and bool(closes))
-    if sentence:
-        yield sentence
+def sentence_spans(paragraph: str, language: str = "en") -> Iterator[tuple[int, int]]:
+    """Where each sentence starts and ends. Together they hold the whole paragraph.
+
+    The splitter keeps whole whatever lies between two quotation marks or brackets, even stray ones,
+    so it is not shown those marks. English short forms turn up in any language.
+    """
+    bare = _PAIRED.sub(" ", paragraph)
+    ends = [
+        {each["start_index"] + len(each["text"].rstrip()) for each in found}
+        for found in (sentencex.get_sentence_boundaries(code, bare) for code in {language, "en"})
+    ]
+    start, wide = 0, {stop.end() for stop in re.finditer("[。！？]+", bare)}  # it misses "。1832"
+    for end in sorted(set.intersection(*ends) | wide):
+        end = _CLOSERS.match(paragraph, end).end()  # type: ignore[union-attr]
+        if any(map(str.isalnum, paragraph[start:end])) and not _GOES_ON.match(paragraph, end):
+            yield start, end
+            start = end
+    if paragraph[start:].strip():
+        yield start, len(paragraph)
 
 
-def split_sentences(paragraph: str) -> Iterator[list[str]]:
-    """A sentence ends at a stop, and its closing quotes, unless a lower-case word follows."""
-    return _sentences(any_words(paragraph))
+def soft_breaks(lines: Sequence[str]) -> list[bool]:
+    """For each break between the lines of a block, whether it only wraps a paragraph.
 
-
-def written_sentences(paragraph: str) -> Iterator[tuple[str, list[str]]]:
-    """Each sentence as it is written, and as words."""
-    text, start = unicodedata.normalize("NFC", visible(paragraph)), 0
-    for words in split_sentences(text):
-        end = start
-        for word in words:
-            end = text.index(word, end) + len(word)
-        yield text[start:end].strip(), words
-        start = end
+    Wrapping breaks a line where the next word would not have fitted, and mostly within a sentence.
+    A list of sentences has lines of any length, which end where their sentences do.
+    """
+    width, text = max(map(len, lines)), "".join(lines)
+    is_paragraph = len(lines) <= 20 and text[0].isupper() and bool(_ENDED.search(text[-9:]))
+    soft = [
+        len(line) + len(below.partition(" ")[0]) >= 0.8 * width >= 20
+        or (is_paragraph and below[0].islower() and not _ENDED.search(line[-9:]))
+        for line, below in pairwise(lines)
+    ]
+    within = sum(
+        each and not _ENDED.search(line[-9:]) for each, line in zip(soft, lines, strict=False)
+    )
+    has_stops = 10 * sum(map(text.count, STOPS | {":"})) >= len(lines)
+    is_wrapped = 2 * within >= len(soft) and has_stops and width <= _WIDEST_WRAP
+    return [each and is_wrapped for each in soft]

@@ -1,19 +1,29 @@
 """A list or table of terms that have yet to be defined."""
 
-import re
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
+from unicodedata import normalize
 
 import pandas as pd
 
+from unbraid.corpora.files.columns import (
+    find_column,
+    heads,
+    is_stated,
+    named,
+    rank,
+    unsure_of_column,
+)
+from unbraid.corpora.files.formats import opened
 from unbraid.corpora.files.opening import FilePath
-from unbraid.corpora.files.tables import open_table, padded, split_title
-from unbraid.corpora.glossaries.columns import named_fields, qualified
-from unbraid.corpora.text import visible
-from unbraid.runtime.errors import InputError, suggest
+from unbraid.corpora.files.options import ReadOptions
+from unbraid.corpora.files.source import ABOVE_TABLE, Row, Source
+from unbraid.corpora.files.tables import Kind, read_table
+from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import notice
 
 MOST_TERMS = 100_000
-_CONTEXT = re.compile(r"(context|sentence|example|usage)s?( sentence)?", re.IGNORECASE)
 
 
 def read_terms(
@@ -21,43 +31,49 @@ def read_terms(
 ) -> pd.DataFrame:
     """Every cell as text, indexed by line. `attrs` gives the places of `term`, `context` and `pos`.
 
-    The first row is a header if it has a usual name for terms. `options` are those of `open_table`.
+    `options` are those of `ReadOptions`.
     """
-    with open_table(path, **options) as table:  # type: ignore[arg-type]
-        title, body = split_title(table.rows)
-        rows = [*title, *islice(body, MOST_TERMS + 2)]
-    if not rows or len(rows) > MOST_TERMS + 1:
-        raise InputError(f"{path} should hold from 1 to {MOST_TERMS:,} terms.")
-    if title and header is not False and _places(rows[len(title)].cells, "term"):
-        notice(f"{path}: the table starts on line {rows[len(title)].line}.")
-        rows = rows[len(title) :]
-    first = [visible(cell).strip() for cell in rows[0].cells]
-    if header is None:
-        header = bool(_places(first, "term")) or term_column in first
-    width = max(len(row.cells) for row in rows)
-    if header and width > len(first):
-        line = next(row.line for row in rows if len(row.cells) > len(first))
-        raise InputError(f"{path}, line {line}: more cells than names. Quote a term with a comma.")
-    names = first if header else ["term"] if width == 1 else [str(i + 1) for i in range(width)]
-    places = [0] if width == 1 else _places(names, "term")
-    if term_column is not None:
-        places = [i for i, name in enumerate(names) if term_column in (name, str(i + 1))][:1]
+    source = Source(
+        path, ReadOptions.checked(options | {"term_column": term_column, "header": header})
+    )
+    with opened(source) as content:
+        is_names = partial(_is_names, source, content.format != "text")
+        table = read_table(source, content, Kind("term", is_names, _has_header))
+        rows = list(islice(table.rows(), MOST_TERMS + 1))
+    if not 0 < len(rows) <= MOST_TERMS:
+        raise InputError(f"{path} has no terms, or too many: from 1 to {MOST_TERMS:,} are taken.")
+    if ABOVE_TABLE in source.summary.skipped:
+        notice(f"{path}: the table starts on line {table.line}.")
+    names = table.names
+    at = find_column(source, table.line, names, "term")
+    places = [0] if len(names) == 1 else named(heads(names), "term")
+    # "Business Term" wins over "Name", but not over "Term".
+    if at is not None and (term_column or at in places or len(places) != 1):
+        places = [at]
     if len(places) != 1:
-        raise InputError(
-            f"{path}, line {rows[0].line}: it is not clear which column holds the terms. Name it "
-            f"with --term-column, or give --delimiter none. {suggest(term_column or '', names)}"
-        )
-    if not (rows := rows[header:]):
-        raise InputError(f"{path} has a header and no terms.")
-    found = pd.DataFrame([padded(r.cells, width) for r in rows], [r.line for r in rows], names)
-    contexts = [i for i, name in enumerate(names) if _CONTEXT.fullmatch(name)]
-    others = {"term": places, "context": contexts, "pos": _places(names, "pos")}
-    found.attrs = {field: each[0] for field, each in others.items() if each}
+        raise unsure_of_column(source, table.line, "term", range(len(names)), names)
+    if not table.has_header:
+        names = ["term"] if len(names) == 1 else [str(k + 1) for k in range(len(names))]
+    cells = [
+        [normalize("NFC", source.text(row.line, cell)) for cell in table.fitted(source, row)]
+        for row in rows
+    ]
+    found = pd.DataFrame(cells, [row.line for row in rows], names)
+    fields = {"term": places, "context": named(names, "context"), "pos": named(names, "pos")}
+    found.attrs = {field: each[0] for field, each in fields.items() if each}
     return found
 
 
-def _places(names: list[str], field: str) -> list[int]:
-    """Of the likeliest names: "term" wins over "name", and that over "Business Term"."""
-    named = [i for i, name in enumerate(names) if field in named_fields([name])]
-    best = qualified(names, field) if len(names) > 1 else []
-    return [i for i in best if i in named] or named or best
+def _is_names(source: Source, is_table: bool, cells: Sequence[str]) -> bool:
+    """A plain list may well begin with the term "word", and any list with "long term"."""
+    is_titled = any(
+        rank(head, "term") == 0 and (cell == head or " " not in cell or cell[0].isupper())
+        for cell, head in zip(cells, heads(cells), strict=True)
+    )
+    is_usual = named(cells, "term") and (is_table or len(cells) > 1)
+    return is_stated(source, cells) or is_titled or bool(is_usual)
+
+
+def _has_header(rows: list[Row]) -> bool | None:
+    cells = rows[0].cells
+    return None if named(cells, "term") or named(cells, "pos") or named(cells, "id") else False

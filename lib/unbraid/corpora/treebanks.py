@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from unbraid.corpora.files.opening import FilePath, read_lines
+from unbraid.corpora.files.lines import Lines, read_lines
+from unbraid.corpora.files.opening import FilePath
 from unbraid.corpora.splits import uniform
 from unbraid.runtime.errors import InputError
 
@@ -53,11 +54,11 @@ def is_conll(lines: Sequence[str]) -> bool:
     return lines[0].count("\t") >= 5 or (is_even and words == len(rows))
 
 
-def _sentences(path: FilePath) -> Iterator[list[_Row]]:
+def sentence_rows(path: FilePath, lines: Lines) -> Iterator[list[_Row]]:
     """Each word's line, and its cells in the ten usual columns."""
     names: Sequence[str] = _COLUMNS
     rows: list[_Row] = []
-    for number, line in enumerate(chain(read_lines(path), [""]), start=1):
+    for number, line in chain(lines, [(0, "")]):
         if not line.strip():
             if rows:
                 yield rows
@@ -85,14 +86,9 @@ def _sentences(path: FilePath) -> Iterator[list[_Row]]:
             rows.append((number, cells))
 
 
-def read_words(path: FilePath) -> Iterator[list[str]]:
-    """The words of each sentence of a CoNLL-U file, which need not have trees."""
-    return ([cells[1] for _, cells in rows] for rows in _sentences(path))
-
-
 def read_trees(path: FilePath) -> list[Tree]:
     """The trees of a CoNLL-U file, plain or packed."""
-    trees = [_tree(rows, path) for rows in _sentences(path)]
+    trees = [_tree(rows, path) for rows in sentence_rows(path, enumerate(read_lines(path), 1))]
     if not trees:
         raise InputError(f"{path} holds no sentences.")
     return trees

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unbraid.corpora.files.binary import parquet_rows
-from unbraid.corpora.files.opening import decode_lines, is_parquet, open_bytes
+from unbraid.corpora.files.lines import decode_lines
+from unbraid.corpora.files.opening import kind_of, open_bytes
 from unbraid.runtime.errors import InputError
 
 _JOINER = re.compile(r" @([-,.])@ ")
@@ -13,7 +14,7 @@ _JOINER = re.compile(r" @([-,.])@ ")
 
 def _lines(path: Path) -> Iterator[str]:
     with open_bytes(path) as stream:
-        if not is_parquet(stream):
+        if kind_of(stream) != "parquet":
             yield from decode_lines(stream, path)
             return
         for record in parquet_rows(stream, path):

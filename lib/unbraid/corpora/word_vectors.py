@@ -11,7 +11,8 @@ from statistics import mode
 
 import numpy as np
 
-from unbraid.corpora.files.opening import decode_lines, open_bytes, read_lines
+from unbraid.corpora.files.lines import decode_lines, read_lines
+from unbraid.corpora.files.opening import open_bytes
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import notice
 

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import pandas as pd
 
-from unbraid.corpora.files.opening import as_path, decode_lines, open_bytes
+from unbraid.corpora.files.lines import decode_lines
+from unbraid.corpora.files.opening import as_path, open_bytes
 from unbraid.runtime.errors import InputError
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
@@ -136,7 +137,7 @@ def _synset(line: str) -> Synset:
     entry, bar, gloss = line.partition("|")
     if not bar:
         raise ValueError("there is no '|' before a gloss")
-    if not line.endswith(("\n", "  ")):
+    if not line.endswith(" "):
         raise ValueError("the file ends in the middle of a gloss")
     offset, lexfile, kind, size, *rest = entry.split()
     if not re.fullmatch(r"\d{8}", offset):
@@ -168,7 +169,7 @@ def _locate(folder: Path | str, name: str) -> Path:
 
 def _rows(path: Path, parse: Callable[[str], _Row]) -> Iterator[_Row]:
     with open_bytes(path) as stream:
-        for number, line in enumerate(decode_lines(stream, path, encoding="UTF-8", end="\n"), 1):
+        for number, line in enumerate(decode_lines(stream, path, encoding="UTF-8"), 1):
             try:
                 # The licence at the head of a file is indented.
                 if line.strip() and not line.startswith("  "):

@@ -1,15 +1,18 @@
 """Labelling a whole file of definitions into Parquet: in constant memory, and resumably."""
 
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from unbraid.corpora.files.opening import as_path
 from unbraid.corpora.glossaries import (
     READERS_VERSION,
     Definition,
@@ -89,6 +92,11 @@ class LabelledFile:
 
 def label_file(store: Store, path: Path, options: ReadOptions) -> LabelledFile:
     """Read a file and label the definitions that have no roles yet."""
+    if (path := as_path(path)).is_fifo():  # it is read three times
+        with TemporaryDirectory() as scratch, path.open("rb") as pipe:
+            with Path(scratch, path.name).open("wb") as copy:
+                shutil.copyfileobj(pipe, copy)
+            return label_file(store, Path(copy.name), options)
     given = options.model_dump(exclude_defaults=True)
     # A file that is absent, too large or of no known format is refused before it is hashed whole.
     next(stream_definitions(path, Summary(), **given), None)

@@ -4,7 +4,7 @@ A default is the published value where a paper gives one, and otherwise ours. Th
 model stand beside that model, and are gathered here.
 """
 
-from unbraid.corpora.glossaries.options import ReadOptions
+from unbraid.corpora.files.options import ReadOptions
 from unbraid.definitions.settings import RoleVAESettings, VAESettings
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from unbraid.corpora.files.opening import read_text
+from unbraid.corpora.files.lines import read_text
 from unbraid.corpora.sources import PUD
 from unbraid.runtime.config import Values, leaves, merge, setting_types
 from unbraid.runtime.errors import InputError, suggest

@@ -18,7 +18,7 @@ from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import notice, progress
 from unbraid.syntax.borrowing import borrowed_variants
 from unbraid.syntax.encoder import Encoder, FunctionEncoder, WordVectors, dimensions, load_encoder
-from unbraid.syntax.indexing import Corpus, written
+from unbraid.syntax.indexing import Corpus, Settled, TextFile, settled, written
 from unbraid.syntax.parallel import load_rewriter, parallel_sentences
 from unbraid.syntax.projections import Moments
 from unbraid.syntax.search import unit
@@ -56,6 +56,7 @@ def distil(
     filler: str | PathLike[str] | None = None,
     function_words: Iterable[str] | None = None,
     device: str = "auto",
+    **reading: object,
 ) -> SyntaxMap:
     """The map that keeps the structure of `encoder`'s word vectors, by LDA on parallel sentences.
 
@@ -65,7 +66,7 @@ def distil(
     has the rest.
     """
     _Numbers.checked({"seed": seed, "count": count, "variants": variants, "size": size})
-    seeds, closed = _seeds(text, count, function_words)
+    seeds, closed = _seeds(settled(text, **reading), count, function_words)
     encoding, reader = _encoder(encoder, layers, device)
     if (width := reader.embed(seeds[:1])[0].shape[1]) < (size or 0):
         raise InputError(f"size is {size}, but the encoder's vectors have {width} dimensions.")
@@ -97,18 +98,18 @@ def distil(
 
 
 def _seeds(
-    text: Corpus, count: int, function_words: Iterable[str] | None
+    text: Settled, count: int, function_words: Iterable[str] | None
 ) -> tuple[list[list[str]], frozenset[str]]:
     """The sentences to rewrite, and the words to keep in them."""
     if isinstance(function_words, str):
         raise InputError("`function_words` should be a list of words, not one string.")
-    every = (words[:LONGEST] for _, words in written(text))
+    every = (each.words[:LONGEST] for each in written(text))
     sample = sample_sentences(every, max(count, _COUNTED), SHORTEST, LONGEST)
     closed = frequent_words(sample) if function_words is None else frozenset(function_words)
     content = content_but(closed)
     seeds = [words for words in sample if any(map(content, words))]
     if len(seeds) < FEWEST:
-        name = text if isinstance(text, str | PathLike) else "The text"
+        name = text if isinstance(text, TextFile) else "The text"
         same = f", of which {len(seeds)} have a word that is not among its commonest"
         raise InputError(
             f"Too little text. {name} has {len(sample)} different sentences of {SHORTEST} words or "

@@ -1,42 +1,78 @@
 """A user's corpus as a table of sentences, and as an index that is built once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from unbraid.corpora.files.opening import as_path
-from unbraid.corpora.glossaries import files_read
-from unbraid.corpora.sentences import read_written
+from unbraid.corpora.files.options import ReadOptions
+from unbraid.corpora.files.source import Source
+from unbraid.corpora.glossaries import READERS_VERSION, files_read
+from unbraid.corpora.sentences import Sentence, read_written, text_column
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import atomic, remembered_checksum
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import Store, fingerprint
 from unbraid.syntax.search import Index, PooledIndex, Transform, passages, unit
 from unbraid.syntax.vectors import write_vectors
-from unbraid.syntax.words import Sentences, checked_sentences
+from unbraid.syntax.words import Sentences, checked_sentences, listed
 
-Corpus = str | PathLike[str] | Sentences  # one string is a file's name
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 _SHARD = 500  # sentences
 
 
-def written(corpus: Corpus) -> Iterator[tuple[str, list[str]]]:
-    """Each sentence as it was given, and as words."""
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    reading: dict[str, Any]  # its `ReadOptions`
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+Corpus: TypeAlias = str | PathLike[str] | pd.DataFrame | Sentences  # one string is a file's name
+Settled = TextFile | list[Any]  # what can be read more than once
+
+
+def settled(corpus: Corpus | Settled, **reading: Any) -> Settled:
+    """A file with its options; or the sentences of a pipe, a table's column, a dict or a list."""
+    options = ReadOptions.checked({k: v for k, v in reading.items() if v is not None})
     if isinstance(corpus, str | PathLike):
-        return read_written(as_path(corpus))
-    given = list(corpus)
-    pairs = zip(given, checked_sentences(given), strict=True)
-    return ((text if isinstance(text, str) else " ".join(words), words) for text, words in pairs)
+        file = TextFile(as_path(corpus), options.model_dump(exclude_defaults=True))
+        return file if file.path.is_file() or file.path.is_dir() else [*written(file)]
+    if isinstance(corpus, Mapping):
+        if all(isinstance(text, str) for text in corpus.values()):
+            return [*corpus.values()]
+        raise InputError("A dict of texts needs a string for each key. Or give a DataFrame.")
+    if isinstance(corpus, pd.DataFrame):
+        source = Source("The DataFrame", options)
+        first = [[*map(str, cells.dropna())] for _, cells in corpus.head(500).items()]
+        column = corpus.iloc[:, text_column(source, 1, [*map(str, corpus.columns)], first)]
+        return column.astype(object).fillna("").tolist()
+    return corpus if isinstance(corpus, TextFile) else [*listed(corpus)]
 
 
-def _table(corpus: Corpus, pooled: bool) -> pd.DataFrame:
+def written(corpus: Settled) -> Iterator[Sentence]:
+    """Each sentence as it was given, and as words. Those of a list have no line."""
+    if isinstance(corpus, TextFile):
+        return read_written(corpus.path, **corpus.reading)
+    if all(isinstance(each, Sentence) for each in corpus):
+        return iter(corpus)
+    pairs = zip(corpus, checked_sentences(corpus), strict=True)
+    return (Sentence(0, t if isinstance(t, str) else " ".join(words), words) for t, words in pairs)
+
+
+def _table(corpus: Settled, pooled: bool) -> pd.DataFrame:
     """`length` is a sentence's number of vectors."""
-    table = pd.DataFrame(written(corpus), columns=["text", "words"])
+    table = pd.DataFrame(written(corpus), columns=Sentence._fields)
+    table = table if table["line"].any() else table.drop(columns="line")
     if not any(table["words"]):
-        name = corpus if isinstance(corpus, str | PathLike) else "The corpus"
+        name = corpus if isinstance(corpus, TextFile) else "The corpus"
         raise InputError(f"{name} holds no sentences.")
     return table.assign(length=[len(passages(len(w)) if pooled else w) for w in table["words"]])
 
@@ -55,13 +91,14 @@ def _encoded(shard: list[list[str]], transform: Transform) -> np.ndarray:
     return unit(np.concatenate(transform(shard))).astype(np.float16)
 
 
-def corpus_key(corpus: Corpus) -> str:
-    if isinstance(corpus, str | PathLike):
-        return fingerprint({"files": [*map(remembered_checksum, files_read(as_path(corpus)))]})
+def corpus_key(corpus: Settled) -> str:
+    if isinstance(corpus, TextFile):
+        sums = [*map(remembered_checksum, files_read(corpus.path))]
+        return fingerprint([sums, corpus.path.suffixes, corpus.reading, READERS_VERSION])
     return fingerprint([each if isinstance(each, str) else [*map(str, each)] for each in corpus])
 
 
-def index_in_memory(corpus: Corpus, transform: Transform, pooled: bool = False) -> Index:
+def index_in_memory(corpus: Settled, transform: Transform, pooled: bool = False) -> Index:
     """If `pooled`, `transform` gives a vector for each of a sentence's `passages`."""
     table = _table(corpus, pooled)
     vectors = np.concatenate([_encoded(shard, transform) for shard in _shards(table)])
@@ -69,7 +106,7 @@ def index_in_memory(corpus: Corpus, transform: Transform, pooled: bool = False) 
 
 
 def stored_index(
-    corpus: Corpus, transform: Transform, model_key: object, pooled: bool = False
+    corpus: Settled, transform: Transform, model_key: object, pooled: bool = False
 ) -> Index:
     """The index from the store. Building it resumes where it was interrupted."""
 

@@ -4,7 +4,8 @@ import gzip
 from collections.abc import Sequence
 from pathlib import Path
 
-from unbraid.corpora.sentences import sample_sentences, split_words
+from unbraid.corpora.segments import split_words
+from unbraid.corpora.sentences import sample_sentences
 from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
 from unbraid.corpora.wordnet import read_synsets
 from unbraid.runtime import english

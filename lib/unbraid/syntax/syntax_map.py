@@ -1,8 +1,6 @@
 """The distilled map, together with the encoder whose vectors it takes."""
 
-from collections.abc import Iterator
 from hashlib import sha256
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -74,34 +72,37 @@ class SyntaxMap(Model):
     def _indexed(self) -> "Transform":
         return self.transform
 
-    def index(self, corpus: "Corpus") -> "Index":
+    def index(self, corpus: "Corpus", **reading: object) -> "Index":
         """A corpus, encoded once. A file's index is kept in the store, and the last in memory."""
         from unbraid.syntax import indexing  # the file readers, which encoding alone does not need
 
-        corpus = list(corpus) if isinstance(corpus, Iterator) else corpus
+        text = indexing.settled(corpus, **reading)
         is_named = self.function is None and self.encoding != OF_A_FUNCTION
         encoder = (
             [self.encoding, model_identity(self.encoding.model)] if is_named else self.function
         )
         weights = b"".join(each.cpu().numpy().tobytes() for each in self.buffers())
         own = [sha256(weights).hexdigest(), encoder]
-        key = [own, indexing.corpus_key(corpus)]
+        key = [own, indexing.corpus_key(text)]
         if self._last is None or self._last[0] != key:
-            if is_named and isinstance(corpus, str | PathLike):
-                self._last = key, indexing.stored_index(corpus, self._indexed(), own, self.pooled)
+            if is_named and isinstance(text, indexing.TextFile):
+                self._last = key, indexing.stored_index(text, self._indexed(), own, self.pooled)
             else:
-                self._last = key, indexing.index_in_memory(corpus, self._indexed(), self.pooled)
+                self._last = key, indexing.index_in_memory(text, self._indexed(), self.pooled)
         return self._last[1]
 
-    def search(self, queries: Sentences, corpus: "Corpus", k: int = 5) -> pd.DataFrame:
+    def search(
+        self, queries: Sentences, corpus: "Corpus", k: int = 5, **reading: object
+    ) -> pd.DataFrame:
         """The `k` sentences of a file or list that are built most like each query.
 
-        With "*word*" in a query, those with a word that plays the most similar part.
+        With "*word*" in a query, those with a word that plays the most similar part. `reading`
+        has the options of a file, such as `text_column`.
         """
         from unbraid.syntax.search import checked_queries
 
         asked = checked_queries(queries, k)  # before the long wait for an index
-        return self.index(corpus).search(asked, k)
+        return self.index(corpus, **reading).search(asked, k)
 
     def config(self) -> Saved:
         return {"encoding": self.encoding.model_dump(mode="json"), "shape": list(self.matrix.shape)}

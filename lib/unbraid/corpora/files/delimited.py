@@ -1,31 +1,26 @@
-"""Split lines of text into cells, and work out what separates them."""
+"""Lines of text as rows of cells."""
 
+import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice, tee
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice, tee
 
-from unbraid.corpora.files.limits import LIMITS, Limits
+from unbraid.corpora.files.formats import Content
+from unbraid.corpora.files.limits import LIMITS
+from unbraid.corpora.files.lines import Lines
 from unbraid.corpora.files.numerals import is_number
-from unbraid.corpora.files.opening import Lines
+from unbraid.corpora.files.source import Row, Source
 from unbraid.runtime.errors import InputError
 
-SPACES = " "
-NO_DELIMITER = ""
-DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
-_NAMES = {**DELIMITERS, "\\t": "\t", "space": SPACES, "none": NO_DELIMITER}
-
-_INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
+SPACES, NO_DELIMITER = " ", ""
+_DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
+_NAMES = {**_DELIMITERS, "\\t": "\t", "space": SPACES, "none": NO_DELIMITER}
 _QUOTED = re.compile(r'"[^"]*"')
+csv.field_size_limit(max(csv.field_size_limit(), LIMITS.line_characters))
 
-
-class Row(NamedTuple):
-    """The cells of one row, as text without surrounding spaces, and the line where it starts."""
-
-    line: int
-    cells: list[str]
+IsNames = Callable[[Sequence[str]], bool]  # whether these cells are the names of columns
 
 
 def named_delimiter(name: str) -> str:
@@ -39,119 +34,104 @@ def named_delimiter(name: str) -> str:
     return delimiter
 
 
-def split_rows(
-    lines: Iterable[tuple[int, str]], delimiter: str, limits: Limits = LIMITS
-) -> Iterator[Row]:
-    """The rows in numbered lines, empty ones too.
+def _parts_cells(delimiter: str, line: str) -> bool:
+    """Whether the line has it as a program writes it. Prose puts a space after punctuation."""
+    loose = {",": r"(?! [^\"]|(?<=\d,)\d{3}\b(?![,.]\d))", ";": r'(?! [^"])'}.get(delimiter, "")
+    return bool(re.search(re.escape(delimiter) + loose, line.rstrip(" ")))
 
-    The `csv` module lets one stray quotation mark swallow the rows after it. Here a mark opens a
-    quoted cell only if the next lone mark ends a cell; otherwise it is part of the text.
-    """
-    (source,) = tee(lines, 1)
-    for number, line in source:
-        if '"' in line:
-            cells = _split_quoted(line, source, delimiter, limits)
-        elif delimiter == NO_DELIMITER:
-            cells = [line]
-        else:
-            cells = line.split(None if delimiter == SPACES else delimiter, limits.columns)
+
+def find_delimiter(source: Source, content: Content, is_names: IsNames, prose: bool) -> str:
+    """The delimiter of a file's first lines. Unless cells may be `prose`, spaces can be one."""
+    lines = [line for line in content.sample if line.strip() and not line.startswith("# ")]
+    text = _QUOTED.sub('""', "\n".join(lines))
+    bare = [line if content.format == "table" else line.rstrip(";") for line in text.split("\n")]
+    usual = [
+        d for d in _DELIMITERS.values() if 2 * sum(d in line for line in bare[1:]) >= len(bare) - 1
+    ]
+    usual = [d for d in usual if any(d in line for line in bare[-2:])]
+    for line in lines[:20]:
+        for delimiter in (d for d in _DELIMITERS.values() if d in line):
+            is_below = delimiter in usual or all(delimiter in each for each in bare[-1:])
+            if is_below and is_names([cell.strip(' "') for cell in line.split(delimiter)]):
+                return delimiter
+    if getattr(source.options, "decimal", None) == "," and '"' not in text:
+        usual = [d for d in usual if d != ","]
+    is_stated = not prose or source.options.format == "table" or source.options.header
+    found = [d for d in usual if 2 * sum(_parts_cells(d, line) for line in bare) >= len(bare)]
+    found = usual if not prose else found or (usual if is_stated else [])
+    if len(found) > 1 and "\t" not in found:
+        from clevercsv import Detector
+
+        dialect = Detector().detect("\n".join(lines[len(lines) // 2 :]), delimiters=found)
+        if dialect and dialect.delimiter in found:
+            return dialect.delimiter
+    elif found:
+        return found[0]
+    elif 2 * sum('"" ""' in line for line in bare) > len(bare) or not (prose or _are_words(bare)):
+        return SPACES
+    elif lines and not is_names(lines[:1]) and len(lines) > 2:  # "pot, a pan" may be two cells
+        found = [d for d in usual if all(re.match(f"\\S+( \\S+)?{d}", line) for line in bare)]
+    if found:
+        raise InputError(
+            f"{source.path}: {' or '.join(map(repr, found))} may part the columns, or be text. Say "
+            f"which with --delimiter '{found[0]}' or --delimiter none."
+        )
+    return NO_DELIMITER
+
+
+def _are_words(lines: Sequence[str]) -> bool:
+    """Whether spaces part the words of one column's values, as against columns."""
+    if not lines or len(lines[-1].split()) < 2:
+        return True
+    words = " ".join(lines[len(lines) // 2 :]).split()
+    if all(is_number(word) or word in ('""', "NA", "nan") for word in words):
+        return False
+    names, *body = map(str.split, lines)
+    return {len(row) for row in body} != {len(names)} or not set(names).isdisjoint(words)
+
+
+def split_rows(source: Source, lines: Lines, delimiter: str) -> Iterator[Row]:
+    """The rows in numbered lines, empty ones too. Quotation marks that are no CSV's are text."""
+    (lines,) = tee(lines, 1)
+    for number, line in lines:
+        if delimiter == SPACES and (line := line.strip()).startswith("# "):
+            yield Row(number, [line])
+            continue
+        cells = _quoted(source, number, line, lines, delimiter) if '"' in line else None
+        if cells is None:
+            cells = line.split(delimiter.strip(" ") or None) if delimiter else [line]
+            if '"' in line:
+                cells = [c.strip()[1:-1] if _QUOTED.fullmatch(c.strip()) else c for c in cells]
         yield Row(number, [cell.strip() for cell in cells])
 
 
-def guess_delimiter(
-    lines: Sequence[str], *, spaces: bool = False, decimal_comma: bool = False
-) -> str:
-    """The delimiter that splits the first lines of a file most evenly.
-
-    `spaces` lets runs of spaces separate columns, which suits numbers but not prose.
-    """
-    lines = [line for line in lines if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-    evenness = {}
-    for delimiter in DELIMITERS.values():
-        if any(delimiter in line for line in lines):
-            widths = [len(row.cells) for row in split_rows(enumerate(lines), delimiter)]
-            split = Counter(width for width in widths if width > 1)
-            # Half the rows may be titles, but a title alone does not make a table.
-            if 2 * split.total() >= len(widths) and max(widths[-2:]) > 1:
-                evenness[delimiter] = max(split.values()) / len(widths)
-    if "\t" in evenness:  # text is full of commas and semicolons, but hardly ever has tabs
-        return "\t"
-    bare = [_QUOTED.sub("q", line) for line in lines]
-    spaced = spaces and _splits_on_spaces(lines)
-    if decimal_comma and not any('"' in line for line in lines[1:]):
-        evenness.pop(",", None)
-    elif spaced or ";" in evenness or "|" in evenness:
-        cells = [cell for line in bare[len(bare) // 2 :] for cell in re.split(r"[;| ]", line)]
-        if all(is_number(cell) for cell in cells if "," in cell):
-            evenness.pop(",", None)
-    if not evenness:
-        return SPACES if spaced else NO_DELIMITER
-    text = "\n".join(bare)
-
-    def merit(delimiter: str) -> tuple[float, float]:
-        # Punctuation is followed by a space; a delimiter seldom is.
-        return evenness[delimiter], -text.count(f"{delimiter} ") / max(1, text.count(delimiter))
-
-    return max(evenness, key=merit)
-
-
-def _splits_on_spaces(lines: Sequence[str]) -> bool:
-    """Whether spaces separate columns here, as against the words of one column's values."""
-    rows = [row.cells for row in split_rows(enumerate(lines), SPACES)]
-    if not rows or len(rows[-1]) < 2:
-        return False
-    words = " ".join(_QUOTED.sub("0", line) for line in lines[len(lines) // 2 :]).split()
-    if all(is_number(word) or word in ("NA", "nan") for word in words):
-        return True
-    names, *body = rows
-    is_even = all(len(cells) == len(names) for cells in body)
-    return is_even and set(names).isdisjoint(cell for cells in body for cell in cells)
-
-
-@cache
-def _cell_pattern(delimiter: str) -> re.Pattern[str]:
-    """One cell: quoted up to its end, or else plain. `open` marks a quotation left unclosed."""
-    if delimiter == SPACES:
-        padding, text = "[ \t]*+", r"\S"
-    else:
-        padding, text = " *+", f"[^{re.escape(delimiter)}]" if delimiter else "."
-    quoted = rf'"(?P<quoted>{_INSIDE_QUOTES.pattern})"(?:(?={text})\s)*+(?!{text})'
-    unclosed = rf'(?P<open>(?="{_INSIDE_QUOTES.pattern}$))?'
-    return re.compile(f"{padding}(?:{quoted}|{unclosed}(?P<plain>{text}*))")
-
-
-def _split_quoted(line: str, source: Lines, delimiter: str, limits: Limits) -> list[str]:
-    pattern = _cell_pattern(delimiter)
-    cells: list[str] = []
-    at = 0
-    while len(cells) <= limits.columns and at <= len(line):
-        cell = pattern.match(line, at)
-        assert cell is not None
-        if cell["open"] is not None and (more := _rest_of_quotation(source, limits)):
-            whole = pattern.match("\n".join([line[at:], *more]))
-            # Tab-separated files are often written with no quoting at all. There, two stray marks
-            # on different lines enclose a tab, which a real cell with a line break does not.
-            if whole and whole["quoted"] and not (delimiter == "\t" and "\t" in whole["quoted"]):
-                cell, line = whole, whole.string
-                for _ in more:
-                    next(source)
-        if cell["quoted"] is not None:
-            cells.append(cell["quoted"].replace('""', '"'))
-        elif delimiter != SPACES or cell.start("plain") < len(line):
-            cells.append(cell["plain"])
-        at = cell.end() + 1
-    return cells
-
-
-def _rest_of_quotation(source: Lines, limits: Limits) -> list[str]:
-    """The coming lines up to the next lone mark; none if there is no such mark within limits."""
-    lines, length = [], 0
-    _, ahead = tee(source)  # a copy of a tee looks ahead without taking
-    for _, line in islice(ahead, limits.quoted_lines - 1):
-        lines.append(line)
-        if not _INSIDE_QUOTES.fullmatch(line):
-            return lines
-        if (length := length + len(line)) > limits.line_characters:
+def _quoted(
+    source: Source, number: int, line: str, lines: Lines, delimiter: str
+) -> list[str] | None:
+    mark = delimiter or "\0"
+    # The csv module allows spaces before a quoted cell, but not after one.
+    for padding in ("(?!)", f'(?<=") +(?={re.escape(mark)}|$)'):
+        _, ahead = tee(lines)  # a copy of a tee looks ahead without taking
+        more = (text for _, text in islice(ahead, source.limits.quoted_lines - 1))
+        texts = map(partial(re.compile(padding).sub, ""), chain([line], more))
+        reader = csv.reader(
+            map("{}\n".format, texts), delimiter=mark, skipinitialspace=True, strict=True
+        )
+        with suppress(csv.Error):
+            cells = next(reader)
             break
-    return []
+    else:
+        return None
+    below = [part for cell in cells for part in cell.split("\n")[1:] if part.strip()]
+    if mark == "\t" and any(mark in part for part in below):  # often written with no quoting
+        return None
+    if below and all(_parts_cells(mark, part) for part in below):
+        raise source.error(
+            number,
+            f"a quotation mark opens a cell that takes in the rows down to line "
+            f"{number + reader.line_num - 1}. Close or delete the mark. If that is one cell, save "
+            "the table as xlsx.",
+        )
+    for _ in range(reader.line_num - 1):
+        next(lines)
+    return cells

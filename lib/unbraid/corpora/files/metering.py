@@ -21,7 +21,7 @@ class Metered(io.RawIOBase):
     """Counts the bytes read from `source`, and turns its failures into messages."""
 
     source: IO[bytes]
-    path: object
+    name: str
     limit: int
     excess: str = "is larger than"
     position: int = 0
@@ -50,10 +50,10 @@ class Metered(io.RawIOBase):
         except (InputError, MemoryError):
             raise
         except Exception as error:  # each decompressor has errors of its own
-            raise InputError(f"{self.path} is damaged or cut short: {error}.") from None
+            raise InputError(f"{self.name} is damaged or cut short: {error}.") from None
         self.position += len(data)
         if self.position > self.limit:
-            raise too_large(self.path, self.limit, self.excess)
+            raise too_large(self.name, self.limit, self.excess)
         return data
 
 
@@ -68,8 +68,7 @@ class Unpacked(io.RawIOBase):
         # One stretch ahead, since the start of a bomb can hide at the end of an ordinary one.
         ahead = pairwise(chain(self._stretches(source, packed, limits), [[]]))
         self.blocks = (block for stretch, _ in ahead for block in stretch)
-        self.rest = b""
-        self.position = 0
+        self.name, self.rest, self.position = source.name, b"", 0
 
     def readable(self) -> bool:
         return True
@@ -96,7 +95,7 @@ class Unpacked(io.RawIOBase):
             size, end = size + len(block), packed.tell()
             if size > (most := limits.unpacked(end - start)):
                 raise InputError(
-                    f"{source.path} unpacks to more than {in_units(most)} at over "
+                    f"{source.name} unpacks to more than {in_units(most)} at over "
                     f"{limits.packing_ratio} times its packed size, the limit. If it is sound, "
                     "unpack it first."
                 )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from unbraid.runtime.errors import InputError
 
 # How R, NumPy, pandas and spreadsheets write a missing number, lower-cased.
-NOT_AVAILABLE = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none"})
+_NOT_AVAILABLE = frozenset({"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none"})
 
 _GROUPING = {".": ",' ’\u00a0\u202f", ",": ".' ’\u00a0\u202f"}
 _NUMBER = {
@@ -25,6 +25,10 @@ _PLAIN = {
 def is_number(cell: str) -> bool:
     """Whether a cell is a finite number under either decimal mark."""
     return any(number.fullmatch(cell) for number in _NUMBER.values())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _NOT_AVAILABLE
 
 
 def parse_number(cell: str, decimal: str) -> float | None:

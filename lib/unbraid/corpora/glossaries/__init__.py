@@ -1,7 +1,8 @@
 """Readers of definitions: users' glossaries, Wiktionary, Wikipedia and labelled files."""
 
-from unbraid.corpora.glossaries.entries import Definition, Summary
-from unbraid.corpora.glossaries.options import ReadOptions
+from unbraid.corpora.files.options import ReadOptions
+from unbraid.corpora.files.source import Summary
+from unbraid.corpora.glossaries.entries import Definition
 from unbraid.corpora.glossaries.reading import (
     READERS_VERSION,
     files_read,

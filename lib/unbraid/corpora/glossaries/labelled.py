@@ -7,21 +7,13 @@ from dataclasses import replace
 from html.entities import html5
 from pathlib import Path
 
-from unbraid.corpora.files.opening import FilePath, Lines, read_lines
-from unbraid.corpora.glossaries.entries import (
-    ABOVE_TABLE,
-    EMPTY,
-    Definition,
-    Found,
-    Source,
-    known_pos,
-    known_role,
-    normal_pos,
-    tidy,
-)
-from unbraid.corpora.glossaries.options import ReadOptions
+from unbraid.corpora.files.lines import Lines, read_lines
+from unbraid.corpora.files.opening import FilePath
+from unbraid.corpora.files.options import ReadOptions
+from unbraid.corpora.files.source import ABOVE_TABLE, EMPTY, Source
+from unbraid.corpora.glossaries.entries import Definition, Found, known_pos, known_role, normal_pos
 from unbraid.corpora.glossaries.rows import is_header
-from unbraid.corpora.text import visible
+from unbraid.corpora.text import tidy, visible
 
 # The semicolon that ends an entity, or follows a backslash, parts nothing.
 _PIECE = re.compile(r"\\u[0-9a-fA-F]{4}|\\.|&#?\w{1,32};|;")
@@ -31,6 +23,10 @@ _ENDS = ("BOS", "EOS")
 
 def recognise(source: Source, lines: Sequence[str]) -> str | None:
     """Which of the formats most of the first lines are in, if any."""
+    if source.options.iob not in (None, "none"):
+        return "pipe"
+    if source.options.text_column is not None or source.options.header:
+        return None
     lines = [line for line in lines if line.strip("|; \t")]
     for kind, test in (("semicolon", _is_semicolon), ("iob", _is_iob), ("brat", _is_brat)):
         if 2 * sum(map(test, lines)) > len(lines):

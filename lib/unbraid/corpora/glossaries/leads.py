@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from unbraid.corpora.glossaries.entries import tidy
+from unbraid.corpora.text import tidy
 
 _MOST_CHARACTERS = 3000
 _BRACKETS = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")

@@ -1,8 +1,7 @@
 """A glossary in Markdown: its tables, its `term: definition` items, or its headings."""
 
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,16 +12,16 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from unbraid.corpora.files.tables import Row, Table
-from unbraid.corpora.glossaries.columns import named_fields
-from unbraid.corpora.glossaries.entries import Found, Source, known_pos
+from unbraid.corpora.files.columns import named_fields
+from unbraid.corpora.files.formats import whole_text
+from unbraid.corpora.files.lines import Lines
+from unbraid.corpora.files.source import Row, Source
+from unbraid.corpora.files.tables import table_of_rows
+from unbraid.corpora.glossaries.entries import Found, known_pos
 from unbraid.corpora.glossaries.fields import definitions_of
-from unbraid.corpora.glossaries.rows import from_table
+from unbraid.corpora.glossaries.rows import from_table, glossary
 
 _PARSER = MarkdownIt().enable("table").use(deflist_plugin).use(front_matter_plugin)
-_RULE = re.compile(r"(?=.*\|)\|? *:?-+:? *(?:\| *:?-+:? *)*\|?")
-_HEADING = re.compile(r"#{1,6} +\S|={3,}$|-{3,}$")
-_ENTRY = re.compile(r"(?:[-*+]|\d{1,6}[.)]|:) +[^\s][^\t]*$|(\*\*|__)[^*_]+\1[^\t]*$")
 _TAG = re.compile(r"(?i)<!--|</?(?:a|b|i|u|em|strong|su[bp]|span|code|dfn|abbr|kbd|img)\b")
 _BOLD = "\0"  # stands on both sides of bold text; no file holds it
 _MARK = r"(?::|=|--?|[–—])"
@@ -41,23 +40,9 @@ class _Entry(NamedTuple):
     pos: str = ""
 
 
-def is_markdown(lines: Sequence[str]) -> bool:
-    lines = [line.rstrip().replace("\xa0", " ") for line in lines if line.strip()]
-    if any(_RULE.fullmatch(line.strip()) and "--" in line for line in lines):
-        return True
-    # A heading counts if something stands under it: comments above a table come in one run.
-    headings = [a for a, b in pairwise(lines) if _HEADING.match(a) and not _HEADING.match(b)]
-    body = [line for line in lines if not (_HEADING.match(line) or line.startswith((" ", "\t")))]
-    entries = sum(_ENTRY.match(line) is not None for line in body)
-    if entries >= min(2, len(body)) > 0 and entries * (4 if headings else 2) >= len(body):
-        return True
-    is_nested = any(heading.startswith("##") for heading in headings)
-    is_dense = 5 * len(headings) >= len(lines)
-    return (is_nested or is_dense) if len(headings) > 1 else (is_nested and is_dense)
-
-
-def from_markdown(source: Source, text: str) -> Found:
+def from_markdown(source: Source, lines: Lines) -> Found:
     """The layout that defines the most terms is the glossary. Other blocks count as skipped."""
+    text = whole_text(source, lines, source.limits.small_file_size, "Save it as CSV.")
     blocks = Node(_PARSER.parse(text.replace("\xa0", " "))).children
     tables = [block for block in blocks if block.type == "table"]
     prose, listed = (
@@ -83,8 +68,6 @@ def from_markdown(source: Source, text: str) -> Found:
         best = "lists"
         lists = (block for block in blocks if block.type in _LISTS)
         layouts[best] = [_Entry(_line(i), "", _text(i)) for b in lists for i in b.children]
-    if best == "headings":
-        _refuse_comments(source, blocks)
     source.note(f"the definitions are taken from the Markdown's {best}.")
     entries = layouts.get(best, [])
     used = {_line(table) for table in tables} if best == "tables" else {e.line for e in entries}
@@ -99,19 +82,6 @@ def from_markdown(source: Source, text: str) -> Found:
         yield from _from_tables(source, tables, text.split("\n"))
 
 
-def _refuse_comments(source: Source, blocks: list[Node]) -> None:
-    """Several lines right under a "# " may be one wrapped definition, or a list of them."""
-    for above, block in pairwise(blocks):
-        is_comment = above.markup == "#" and _line(block) == _line(above) + 1
-        is_run = block.type == "paragraph" and len(_lines(block)) > 1
-        if is_comment and is_run and not _parted(0, _marked(block)).term:
-            raise source.error(
-                _line(above),
-                "this may be a term or a comment. Put an empty line under a Markdown heading, "
-                "or take comments out of a list of definitions.",
-            )
-
-
 def _from_tables(source: Source, tables: list[Node], lines: list[str]) -> Found:
     for table in tables:
         rows = [Row(_line(row), [*map(_text, row.children)]) for row in _table_rows(table)]
@@ -123,8 +93,8 @@ def _from_tables(source: Source, tables: list[Node], lines: list[str]) -> Found:
         options = source.options
         if options.header is None:
             options = options.but(header=any(rows[0].cells))
-        filled = Table((row for row in rows if any(row.cells)), None, deque())
-        yield from from_table(replace(source, options=options), filled)
+        own = replace(source, options=options)
+        yield from from_table(own, table_of_rows(own, iter(rows), glossary(own)))
         source = replace(source, rows_before=source.rows_before + len(rows) - 1)
 
 

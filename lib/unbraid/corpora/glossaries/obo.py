@@ -4,23 +4,18 @@ Only four tags are read, so a line that a validating parser would reject elsewhe
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from unbraid.corpora.files.opening import Lines
-from unbraid.corpora.glossaries.entries import Definition, Found, Source, tidy
+from unbraid.corpora.files.lines import Lines
+from unbraid.corpora.files.source import Source
+from unbraid.corpora.glossaries.entries import Definition, Found
+from unbraid.corpora.text import tidy
 
 _STANZA = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(?:[\[{!].*)?')
 # A value ends at its {qualifiers} or its ! comment.
 _PLAIN = re.compile(r"((?:[^\\]|\\.?)*?)(?:\s\{[^{}=]*=[^{}]*\})?(?:\s+!.*)?")
 _TAGS = ("id", "name", "def", "is_obsolete")
-
-
-def is_obo(lines: Sequence[str]) -> bool:
-    lines = [line.strip() for line in lines if line.strip() and not line.startswith("!")]
-    if lines and re.fullmatch(r"format-version:\s*(GO_)?1\.\d", lines[0]):
-        return True
-    return "[Term]" in lines and any(line.startswith('def: "') for line in lines)
 
 
 def from_stanzas(source: Source, lines: Lines) -> Found:

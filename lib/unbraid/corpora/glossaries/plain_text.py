@@ -1,112 +1,73 @@
-"""Text without markup: a delimited table, or one definition a line."""
+"""Text without columns: a definition a line, with or without its term before it."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Sequence
 
-from unbraid.corpora.files.delimited import (
-    DELIMITERS,
-    NO_DELIMITER,
-    SPACES,
-    guess_delimiter,
-    split_rows,
-)
-from unbraid.corpora.files.opening import Lines
-from unbraid.corpora.files.tables import (
-    Row,
-    Table,
-    table_of_lines,
-)
-from unbraid.corpora.glossaries.columns import named_fields
-from unbraid.corpora.glossaries.entries import Found, Source
-from unbraid.corpora.glossaries.foreign import unlike_definitions
-from unbraid.corpora.glossaries.rows import from_table, is_header
+from unbraid.corpora.files.columns import named_fields
+from unbraid.corpora.files.source import Source
+from unbraid.corpora.files.tables import Table
+from unbraid.corpora.glossaries.entries import Found
+from unbraid.corpora.glossaries.fields import definitions_of
+from unbraid.corpora.glossaries.rows import from_table
 
 _TERM_FIRST = [
-    re.compile(rf"\s*((?:\S+ ){{0,4}}?\S+?)\s*{mark}\s+(\S.*)")
+    re.compile(rf"(?:[-*•] +|\d+[.)] +)?((?:\S+ ){{0,11}}?\S+?)\s*{mark}\s+(\S.*)")
     for mark in (":", r"\s(?:--?|\u2013|\u2014)", "=")
 ]
-_QUOTED_CELLS = re.compile(r'(?=.*" )"(?:[^"]|"")*+"(?: +(?:"(?:[^"]|"")*+"|NA|[-\d.]+))+')
-_TITLE = re.compile(r"#+ [^a-z].*\n.*|#+ .*\n\s*|.*\n(?:={3,}|-{3,})\s*")  # two lines
-_AS_ROWS = (
-    "Save the glossary as CSV with the columns term and definition, or give --format lines if "
-    "each line is a definition."
+_RULE = re.compile(r"#+ .*|[-=_*]{3,}")
+_HEADING = re.compile(rf"{_RULE.pattern}|[^a-z\s]\S*(?: \S+){{0,2}}(?<![.,;])|\w")
+_MARKUP = re.compile(r"[\W\d_]+$|[<\\@|;]|#+ |\*\*|.*(?:[{\[(:]|[\"')];|[\"'}],|\S::.*|\S> \.)$")
+_CUT_SHORT = re.compile(r".* (?:the|an?|and|or|that|which|its|their)$")
+_ADVICE = (
+    "Save the glossary as CSV with the columns term and definition, or name its --format: lines, "
+    "if each line is a definition, or markdown or yaml."
 )
 
 
-def from_text(source: Source, sample: list[tuple[int, str]], rest: Lines) -> Found:
-    """A delimited table, or prose. `sample` is the file's first lines and `rest` the others."""
-    options = source.options
-    texts = [text for line, text in sample if line > (options.skip_lines or 0) and text.strip()]
-    delimiter = NO_DELIMITER if options.format == "lines" else options.delimiter
-    if delimiter is None and not re.match(r'(?i)"?sep=.', sample[0][1]):
-        delimiter = _delimiter(source, sample[0][0], texts)
-    if delimiter == NO_DELIMITER and options.format == "auto" and options.delimiter is None:
-        sample = _plain_lines(source, sample)
-        texts = [text for _, text in sample if text.strip()]
-    table = table_of_lines(chain(sample, rest), source.path, delimiter=delimiter)
-    source.summary.format = "table" if table.delimiter else "lines"
-    if not table.delimiter and options.format != "lines" and options.delimiter is None:
-        for pattern in _TERM_FIRST:
-            if 5 * sum(bool(pattern.fullmatch(text)) for text in texts) >= 4 * len(texts) > 4:
-                keys = Counter(match[1] for text in texts if (match := pattern.fullmatch(text)))
-                usual = [key for key, count in keys.items() if count > max(1, len(texts) / 10)]
-                if {"term", "text"} <= named_fields(usual):
-                    raise source.error(sample[0][0], f"each line is a record's field. {_AS_ROWS}")
-                source.note("each line is read as a term and its definition (--format lines).")
-                table = Table(_parted(table.rows, pattern), None, table.empty_lines)
-                stated = {"term_column": "1", "text_column": "2"}
-                stated = {key: getattr(options, key) or value for key, value in stated.items()}
-                source = replace(source, options=options.but(**stated))
-                break
+def from_lines(source: Source, table: Table) -> Found:
+    """If most lines open with a term and one mark, all are read so, and headings are skipped."""
+    lines = table.column(0) if table.head else []
+    if reason := _fault(lines):
+        raise source.error(table.line, f"{reason}. {_ADVICE}")
+    entries = [line for line in lines if line[1:] and not _RULE.fullmatch(line)]
+    for pattern in () if table.has_header else _TERM_FIRST:
+        terms = Counter(match[1] for line in entries if (match := pattern.fullmatch(line)))
+        if 2 * terms.total() > len(entries):
+            if {"term", "text"} <= named_fields([term for term in terms if terms[term] > 1]):
+                raise source.error(table.line, f"each line is a record's field. {_ADVICE}")
+            source.note("each line is read as a term and its definition (--format lines).")
+            return _parted(source, table, pattern)
     return from_table(source, table)
 
 
-def _plain_lines(source: Source, sample: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """The first lines below any marked title, if they look like one definition each."""
-    while len(sample) > 2 and _TITLE.fullmatch(f"{sample[0][1]}\n{sample[1][1]}"):
-        size = 1 if sample[0][1].startswith("#") else 2
-        for line, _ in sample[:size]:
-            source.summary.skip("title or comment", line)
-        sample = sample[size:]
-    if reason := unlike_definitions([text for _, text in sample]):
-        raise source.error(sample[0][0], f"{reason}. {_AS_ROWS}")
-    return sample
+def _parted(source: Source, table: Table, pattern: re.Pattern[str]) -> Found:
+    number = 0
+    for line, (text,) in table.rows():
+        match = None if text.startswith("# ") else pattern.fullmatch(text)
+        if not match and (not number or _HEADING.fullmatch(text)):
+            source.summary.skip("heading", line)
+            continue
+        if not match and text[0].islower() and not text.startswith(("a ", "an ", "the ", "to ")):
+            raise source.error(
+                line, f"this has no term, and may go on from the last line. {_ADVICE}"
+            )
+        number += 1
+        values = {"term": match[1], "text": match[2]} if match else {"text": text}
+        yield from definitions_of(source, line, number, values)
 
 
-def _delimiter(source: Source, line: int, texts: list[str]) -> str:
-    if len(texts) > 1 and 2 * sum(bool(_QUOTED_CELLS.fullmatch(t)) for t in texts) > len(texts):
-        return SPACES  # as R's write.table has it
-    for text in texts[:20]:
-        for delimiter in DELIMITERS.values():
-            cells = next(split_rows([(0, text)], delimiter)).cells
-            below = sum(delimiter in other for other in texts)
-            brief = len(cells) == 2 or len(text.split()) <= 4 * len(cells)
-            if len(cells) > 1 and below > 1 and brief and is_header(source, cells):
-                return delimiter
-    guess = guess_delimiter(texts)
-    if guess not in (",", ";") or source.options.header:
-        return guess
-    # Prose puts a space after its commas and semicolons, and a program does not.
-    for delimiter in (guess, ";", ","):
-        tight = re.compile(rf'{delimiter}(?! )(?!(?<=\d,)\d{{3}}\b).|{delimiter} "')
-        if 2 * sum(bool(tight.search(text)) for text in texts) > len(texts):
-            return delimiter
-    rows = [row.cells for row in split_rows(enumerate(texts), guess)]
-    if source.options.format == "table":
-        return guess
-    if len(rows) > 2 and all(len(cells) > 1 and len(cells[0].split()) <= 2 for cells in rows):
-        raise source.error(
-            line,
-            f"'{guess}' may part terms from definitions, or be punctuation. Say which with "
-            f"--delimiter '{guess}' or --format lines.",
-        )
-    return NO_DELIMITER
-
-
-def _parted(rows: Iterator[Row], pattern: re.Pattern[str]) -> Iterator[Row]:
-    for line, (text,) in rows:
-        match = pattern.fullmatch(text)
-        yield Row(line, [match[1], match[2]] if match else ["", text])
+def _fault(lines: Sequence[str]) -> str | None:
+    """Why these first lines are not one definition each, if they are not."""
+    lines = [line[:500] for line in lines]
+    if sum(bool(_MARKUP.match(line)) for line in lines) >= max(2, len(lines) / 2):
+        return "this looks like markup, code or numbers"
+    if sum(bool(_CUT_SHORT.match(line)) for line in lines) >= max(2, len(lines) / 15):
+        return "sentences run on from line to line"
+    words = [len(line.split()) for line in lines]
+    for start in (0, 1):  # there may be a title
+        pairs = list(zip(words[start::2], words[start + 1 :: 2], strict=False))
+        headed = sum(above <= 3 and 2 * above < below for above, below in pairs)
+        if len(pairs) > 1 and 5 * headed > 4 * len(pairs) and ": " not in "".join(lines[1:3]):
+            return "terms seem to stand on lines of their own"
+    return None

@@ -1,49 +1,41 @@
-"""Work out what a file of definitions is, and read it with the reader for that."""
+"""A file of definitions, handed to the reader of its format."""
 
 import logging
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from unbraid.corpora.files.folders import shards, wordnet_files
+from unbraid.corpora.files.formats import opened
 from unbraid.corpora.files.limits import LIMITS, Limits
-from unbraid.corpora.files.opening import (
-    FilePath,
-    as_path,
-    decode_lines,
-    is_parquet,
-    is_workbook,
-    open_bytes,
-)
-from unbraid.corpora.files.tables import table_in
-from unbraid.corpora.glossaries import labelled, standoff
-from unbraid.corpora.glossaries.entries import (
-    HALF_CHARACTER,
-    NO_TEXT,
-    RUNS_ON,
-    Definition,
-    Found,
-    Source,
-    Summary,
-)
-from unbraid.corpora.glossaries.folders import shards, wordnet_files
-from unbraid.corpora.glossaries.foreign import refuse_document
-from unbraid.corpora.glossaries.keyed import from_records
-from unbraid.corpora.glossaries.options import ReadOptions
-from unbraid.corpora.glossaries.records import (
-    parquet_records,
-)
-from unbraid.corpora.glossaries.rows import from_table
-from unbraid.corpora.glossaries.text_formats import from_lines
-from unbraid.corpora.text import visible
+from unbraid.corpora.files.opening import FilePath, as_path
+from unbraid.corpora.files.options import ReadOptions
+from unbraid.corpora.files.records import KEYED, read_records, senses
+from unbraid.corpora.files.source import Records, Source, Summary
+from unbraid.corpora.files.tables import read_table, table_of_records
+from unbraid.corpora.glossaries import labelled, markdown, obo, standoff, wikipedia, wiktionary
+from unbraid.corpora.glossaries.entries import NO_TEXT, Definition, Found
+from unbraid.corpora.glossaries.plain_text import from_lines
+from unbraid.corpora.glossaries.rows import from_table, glossary
+from unbraid.corpora.text import HALF_CHARACTER
 from unbraid.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Raise it when a change alters what any file is read as.
-READERS_VERSION = 2
+READERS_VERSION = 3
 
 _LOG = logging.getLogger(__name__)
+_READERS = {
+    "obo": obo.from_stanzas,
+    "markdown": markdown.from_markdown,
+    "semicolon": labelled.from_semicolons,
+    "pipe": labelled.from_pipes,
+    "iob": labelled.from_iob,
+    "brat": standoff.from_standoff,
+}
 
 
 def read_definitions(path: FilePath, *, limits: Limits = LIMITS, **options: Any) -> "pd.DataFrame":
@@ -58,8 +50,7 @@ def read_definitions(path: FilePath, *, limits: Limits = LIMITS, **options: Any)
     rows = list(stream_definitions(path, summary, limits=limits, **options))
     table = pd.DataFrame(rows, columns=list(Definition._fields), dtype=object)
     table.attrs["summary"] = summary.as_dict()
-    in_doubt = summary.skipped or any(RUNS_ON in note for note in summary.notes)
-    _LOG.log(logging.WARNING if in_doubt else logging.INFO, "%s", summary)
+    _LOG.log(logging.WARNING if summary.skipped else logging.INFO, "%s", summary)
     return table
 
 
@@ -105,10 +96,7 @@ def _is_usable(source: Source, line: int, definition: Definition) -> bool:
             f"the definition is longer than the limit of {most:,} characters. Check "
             "--text-column, or give --format wikipedia for whole articles.",
         )
-    whole = "".join(
-        [definition.id, definition.pos or "", text, *definition.terms, *(definition.tokens or ())]
-    )
-    if not whole.isascii() and HALF_CHARACTER.search(whole):
+    if not text.isascii() and HALF_CHARACTER.search(text):
         raise source.error(line, "a \\u escape gives only half of a character.")
     if not text.strip():
         source.summary.skip(NO_TEXT, line)
@@ -124,19 +112,40 @@ def _from_wordnet(source: Source) -> Found:
 
 
 def _from_file(source: Source) -> Found:
-    path, options, limits = source.path, source.options, source.limits
-    notes = source.summary.notes
-    if options.member is None:
-        refuse_document(path)
-    with open_bytes(path, member=options.member, limits=limits) as stream:
-        if is_parquet(stream):
-            yield from from_records(source, parquet_records(source, stream))
-        elif is_workbook(stream):
-            source.summary.format = "xlsx"
-            table = table_in(stream, path, sheet=options.sheet, notes=notes, limits=limits)
-            yield from from_table(source, table)
+    with opened(source) as content:
+        kind = content.format
+        if kind in ("table", "text") and source.options.format == "auto":
+            kind = labelled.recognise(source, content.sample) or kind
+        source.summary.format = kind
+        if kind in _READERS:
+            yield from _READERS[kind](source, content.lines)
+        elif kind == "documents":
+            source.summary.format = "WikiExtractor text"
+            found = wikipedia.in_documents(source, content.lines)
+            yield from wikipedia.from_articles(source, found)
+        elif kind in KEYED:
+            yield from _from_records(source, read_records(source, content, "text"))
         else:
-            lines = decode_lines(
-                stream, path, encoding=options.encoding, notes=notes, limits=limits
+            table = read_table(source, content, glossary(source))
+            is_plain = (
+                table.delimiter == "" and source.options.delimiter is None and kind != "lines"
             )
-            yield from from_lines(source, enumerate(map(visible, lines), 1))
+            yield from (from_lines if is_plain else from_table)(source, table)
+
+
+def _from_records(source: Source, records: Records) -> Found:
+    head = list(islice(records, 100))
+    records, stated = chain(head, records), source.options.format
+    sample = [record for _, record in head if isinstance(record, dict)]
+    if stated in ("auto", "wiktionary") and any(map(wiktionary.is_entry, sample)):
+        source.summary.format = "wiktextract"
+        return wiktionary.from_entries(source, records)
+    if stated in ("auto", "wikipedia") and sample and all(map(wikipedia.is_article, sample)):
+        source.summary.format = f"Wikipedia {source.summary.format}"
+        return wikipedia.from_articles(source, wikipedia.in_records(source, records))
+    flat = (
+        (line, sense)
+        for line, record in records
+        for sense in (senses(source, record) if isinstance(record, dict) else [record])
+    )
+    return from_table(source, table_of_records(source, flat, glossary(source)))

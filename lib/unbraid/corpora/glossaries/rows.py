@@ -1,185 +1,180 @@
-"""Definitions in the rows of a table (delimited text or a sheet)."""
+"""Definitions in the rows of a table."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+import re
+from collections.abc import Sequence
+from functools import partial
+from statistics import mean
 
-from unbraid.corpora.files.tables import (
-    Row,
-    Table,
-    is_set_off,
-    padded,
-    unsure_of_header,
+from unbraid.corpora.files.columns import (
+    ENTRY_FIELDS,
+    find_column,
+    heads,
+    is_stated,
+    named,
+    named_fields,
+    rank,
+    unsure_of_column,
 )
+from unbraid.corpora.files.source import Row, Source
+from unbraid.corpora.files.tables import Kind, Table, is_row_count
 from unbraid.corpora.glossaries import wikipedia, wiktionary
-from unbraid.corpora.glossaries.columns import Columns, choose_columns, named_fields, qualified
-from unbraid.corpora.glossaries.entries import ABOVE_TABLE, EMPTY, RUNS_ON, Found, Source, known_pos
+from unbraid.corpora.glossaries.entries import Found, known_pos
 from unbraid.corpora.glossaries.fields import definitions_of
-from unbraid.corpora.text import visible
 
-_SAMPLE_ROWS = 500
-_MOST_TITLE_ROWS = 20
-_MOST_DOUBTS = 5
+Columns = dict[str, int]  # field -> place in the row
+_ID = re.compile(r"[\w.:-]*\d[\w.:-]*")
 
 
-def from_table(source: Source, table: Table) -> Found:
-    """The definitions of a table, cleaned only if it is one of Wiktionary or Wikipedia."""
-    rows = _counted(source, table)
-    head = list(islice(rows, _SAMPLE_ROWS))
-    if not head:
-        return
-    start, has_header = _start(source, head)
-    for row in head[:start]:
-        source.summary.skip(ABOVE_TABLE, row.line)
-    first, body = head[start], head[start + has_header :]
-    if not body:
-        return
-    names = first.cells if has_header else None
-    if names is None:
-        width = _usual_width(body, ragged=table.delimiter in (None, "\t"))
-    else:
-        if all(len(row.cells) == len(names) + 1 and row.cells[0].isdigit() for row in body):
-            names = ["", *names]  # R does not name its row numbers
-        width = len(names) if table.delimiter else max(len(row.cells) for row in [first, *body])
-        names = padded(names, width)
-    sample = [padded(row.cells, width) for row in body]
-    columns = choose_columns(source, first.line, names, sample)
-    kind: str = source.options.format
-    if kind == "auto" and names is None and table.delimiter == "\t" and width == 3:
-        kind = _recognise(source, sample)
-    found = _definitions(source, chain(body, rows), columns, names, width, table.delimiter)
-    if kind == "wiktionary":
-        source.summary.format = "Wiktionary table"
-        found = wiktionary.senses_only(source, found)
-    elif kind == "wikipedia":
-        source.summary.format = "Wikipedia table"
-        found = wikipedia.clauses_only(source, found)
-    yield from found
+def glossary(source: Source) -> Kind:
+    return Kind("text", partial(is_header, source), _has_header)
 
 
 def is_header(source: Source, cells: Sequence[str]) -> bool:
     """Whether a row names columns, as against defining a word such as "term" or "meaning"."""
-    options = source.options
-    stated = (options.text_column, options.term_column, options.pos_column, options.id_column)
-    wanted = {name.lower() for name in stated if name and not name.isdigit()} - {"none"}
-    if wanted.intersection(cell.lower() for cell in cells):
-        return True
-    fields = named_fields(cells)
-    brief = all(len(cell.split()) <= 2 for cell in cells)
-    return len(fields) > 1 or (fields == {"text"} and brief)
+    fields, is_brief = named_fields(cells), all(len(cell.split()) <= 2 for cell in cells)
+    is_titled = all(map(heads(cells).__getitem__, named(heads(cells), "text"))) and all(
+        not cell[:1].islower() or " " not in cell for cell in cells
+    )
+    return (
+        is_stated(source, cells)
+        or len(fields) > 1
+        or (fields == {"text"} and is_brief)
+        or (is_titled and {"term", "text"} <= named_fields(heads(cells)))
+    )
 
 
-def _recognise(source: Source, sample: list[list[str]]) -> str:
-    for kind, module in (("wiktionary", wiktionary), ("wikipedia", wikipedia)):
-        if module.is_table(sample):
-            source.note(
-                f"taken for {kind.title()}, so cleaned and filtered. "
-                "--format table reads it as it is."
-            )
-            return kind
-    return "table"
-
-
-def _counted(source: Source, table: Table) -> Iterator[Row]:
-    for row in chain(table.rows, [None]):
-        while table.empty_lines:
-            source.summary.skip(EMPTY, table.empty_lines.popleft())
-        if row and row.line <= (source.options.skip_lines or 0):
-            source.summary.skip(ABOVE_TABLE, row.line)
-        elif row:
-            # Text is visible already, and a sheet's cells are not.
-            yield row if table.delimiter is not None else Row(row.line, [*map(visible, row.cells)])
-
-
-def _start(source: Source, head: list[Row]) -> tuple[int, bool]:
-    """Where the table starts, and whether with a header."""
-    header = source.options.header
-    filled = [sum(map(bool, row.cells)) for row in head]
-    usual = Counter(reversed(filled)).most_common(1)[0][0]
-    start = 0
-    if source.options.skip_lines is None:
-        for at, row in enumerate(head[: _MOST_TITLE_ROWS + 1]):
-            above = all(count < max(2, filled[at]) for count in filled[:at])
-            set_off = 0 < at <= 6 and is_set_off(head[at - 1], row)
-            wide = filled[at] >= min(2, usual) and (at < 4 or set_off or filled[at] > 1)
-            placed = above or set_off or (at < 4 and "text" in named_fields(row.cells))
-            if header is not False and wide and placed and is_header(source, row.cells):
-                return at, True
-        while start < len(head) - 1 and filled[start] == 1 < usual and start < _MOST_TITLE_ROWS:
-            start += 1
-    if header is not None:
-        return start, header
-    first = head[start]
-    is_brief = all(len(cell.split()) <= 5 for cell in first.cells)
-    is_named = is_brief and qualified(first.cells, "term") and qualified(first.cells, "text")
-    if is_named or is_header(source, first.cells):
-        return start, True
-    if _may_be_header(first.cells, head[start + 1 :]):
-        if named_fields(first.cells) or qualified(first.cells, "text"):
-            return start, True
-        raise unsure_of_header(source.path, first)
-    return start, False
-
-
-def _may_be_header(cells: list[str], body: list[Row]) -> bool:
-    """Whether a row of unfamiliar words is too brief to be one of the definitions below it."""
-    longest = [max(len(cell.split()) for cell in row.cells) for row in body]
-    own = max(len(cell.split()) for cell in cells)
-    if len(cells) < 2 or not body or own > 2 or any(cell.isdigit() for cell in cells[:1]):
+def _has_header(rows: list[Row]) -> bool | None:
+    """No, unless the first row is too brief to be one of the definitions below it."""
+    own, *below = (max(len(cell.split()) for cell in row.cells) for row in rows)
+    cells = rows[0].cells
+    if len(cells) < 2 or own > 2 or any(map(_is_no_name, cells)):
         return False
-    if len(cells) > len(body[0].cells) or any(known_pos(cell) == cell.lower() for cell in cells):
+    if 20 * sum(words <= own for words in below) >= len(below):
         return False
-    return 20 * sum(words <= own for words in longest) < len(longest)
+    return bool(named_fields(cells) or named(heads(cells), "text")) or None
 
 
-def _usual_width(rows: list[Row], *, ragged: bool) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    # Only commas and semicolons stray into a cell unquoted.
-    return max(widths) if ragged else max(widths, key=lambda width: (widths[width], -width))
+def _is_no_name(cell: str) -> bool:
+    return known_pos(cell) == cell.lower() or cell.lower().startswith(("a ", "an ", "the ", "to "))
 
 
-def _definitions(
-    source: Source,
-    rows: Iterator[Row],
-    columns: Columns,
-    names: list[str] | None,
-    width: int,
-    delimiter: str | None,
-) -> Found:
-    number = doubts = 0
-    for line, cells in rows:
-        if delimiter and any(cells[width:]):
-            cells = _joined(source, Row(line, cells), columns, width, delimiter)
-        if delimiter and (doubts < _MOST_DOUBTS) and (taken := _rows_within(cells, delimiter)):
-            doubts += 1
-            source.note(f"one quoted cell takes in lines {line} to {line + taken}; {RUNS_ON}.")
-        cells = padded(cells, width)
+def from_table(source: Source, table: Table) -> Found:
+    """The definitions of a table, cleaned only if it is one of Wiktionary or Wikipedia."""
+    if not table.head:
+        return iter(())
+    found, kind = _definitions(source, table, _columns(source, table)), source.options.format
+    if (
+        kind == "auto"
+        and not table.has_header
+        and table.delimiter == "\t"
+        and len(table.names) == 3
+    ):
+        sample = [table.fitted(source, row) for row in table.head]
+        kind = "wiktionary" if wiktionary.is_table(sample) else kind
+        kind = "wikipedia" if wikipedia.is_table(sample) else kind
+        if kind != "auto":
+            source.note(f"taken for {kind.title()}, so cleaned and filtered (--format table).")
+    if kind not in ("wiktionary", "wikipedia"):
+        return found
+    source.summary.format = f"{kind.title()} table"
+    return (wiktionary.senses_only if kind == "wiktionary" else wikipedia.clauses_only)(
+        source, found
+    )
+
+
+def _columns(source: Source, table: Table) -> Columns:
+    """As the options state them, else by their names, else by their content."""
+    names, columns = list(table.names), Columns()
+    stated = [field for field in ENTRY_FIELDS if getattr(source.options, f"{field}_column", None)]
+    for field in dict.fromkeys([*stated, *ENTRY_FIELDS]):
+        if (at := find_column(source, table.line, names, field)) is not None:
+            columns[field], names[at] = at, ""
+    if {"tokens", "roles"} <= columns.keys():
+        return columns
+    columns = {field: at for field, at in columns.items() if field not in ("tokens", "roles")}
+    free = {at: table.column(at) for at in range(len(names)) if at not in columns.values()}
+    free, settled = {at: cells for at, cells in free.items() if cells}, {*stated, *columns}
+    for field, choose in (("pos", _pos), ("text", _text), ("id", _id), ("term", _term)):
+        if field not in settled and (at := choose(source, table, free, columns)) is not None:
+            columns[field] = at
+            del free[at]
+            if len(names) > 1:
+                source.note(f"column {at + 1} is taken for the {field} (--{field}-column).")
+    return columns
+
+
+Free = dict[int, list[str]]  # the first cells of each column that has no field yet
+
+
+def _pos(source: Source, table: Table, free: Free, columns: Columns) -> int | None:
+    tagged = [at for at in free if mean(known_pos(cell) is not None for cell in free[at]) >= 0.8]
+    # In a table of two columns, "noun" or "a" is the word being defined.
+    if len(free) + len(columns) < 3:
+        tagged = [at for at in tagged if len(set(free[at])) < len(free[at]) and len(free) > 1]
+    return min(tagged, key=lambda at: (len(set(free[at])), -at), default=None)
+
+
+def _text(source: Source, table: Table, free: Free, columns: Columns) -> int:
+    words = {at: mean(len(cell.split()) for cell in cells) for at, cells in free.items()}
+    titled = [at for at in named(heads(table.names), "text") if words.get(at, 0) >= 3]
+    ranked = sorted(titled or words, key=words.__getitem__, reverse=True)
+    first, second, *_ = [*map(words.__getitem__, ranked), 0, 0]
+    # With names, but none for a definition, the longest column may be anything.
+    is_short = first < 3 if table.has_header else first <= 1 and source.options.format == "auto"
+    if not ranked or is_short or first < (3 if second >= 4 else 1.25) * second:
+        raise unsure_of_column(source, table.line, "text", range(len(table.names)), table.names)
+    return ranked[0]
+
+
+def _id(source: Source, table: Table, free: Free, columns: Columns) -> int | None:
+    cells = free.get(0, [])
+    if table.has_header or not cells or not all(map(_ID.fullmatch, cells)):
+        return None
+    # Numbers alone beside the definitions are terms ("1984") unless they count the rows.
+    is_id = len(free) > 1 or source.options.term_column or is_row_count(cells)
+    return 0 if is_id and len(set(cells)) == len(cells) else None
+
+
+def _term(source: Source, table: Table, free: Free, columns: Columns) -> int | None:
+    found = [at for at in free if not all(map(_ID.fullmatch, free[at]))]
+    found = [at for at in found if table.names[at]] if table.has_header else found or list(free)
+    # A column of a few repeated values is a category or a source.
+    variety = {at: len(set(free[at])) for at in found}
+    found = [at for at in found if 4 * variety[at] > max(variety.values())]
+    found = [at for at in named(heads(table.names), "term") if at in found] or found
+    if len(found) > 1 and (table.has_header or not found[0] < columns["text"] < found[1]):
+        if not table.has_header:
+            raise unsure_of_column(source, table.line, "term", found, table.names)
+        source.note("no column is named like a term, so there are none (--term-column).")
+        return None
+    return found[0] if found else None
+
+
+def _definitions(source: Source, table: Table, columns: Columns) -> Found:
+    names, number = table.names, 0
+    open_fields = [f for f in ENTRY_FIELDS[:4] if not getattr(source.options, f"{f}_column")]
+    width = len(names)
+    for row in table.rows():
+        if table.delimiter and source.options.join_extra_cells and any(row.cells[width:]):
+            row = _joined(row, columns.get("text", width - 1), width, table.delimiter)
+        cells = table.fitted(source, row, "--join-extra-cells, --format lines, ")
         if cells == names:
-            source.summary.skip("repeated header", line)
+            source.summary.skip("repeated header", row.line)
             continue
-        number += 1
         values = {field: cells[at] for field, at in columns.items()}
-        yield from definitions_of(source, line, number, values)
+        # A record may lack a key that the first ones have, and have another for the same field.
+        for at in range(len(names)) if None in cells or len(names) > width else ():
+            for field in open_fields if at not in columns.values() else ():
+                if values.get(field) is None and rank(names[at], field) is not None:
+                    values[field] = cells[at]
+        number += 1
+        yield from definitions_of(source, row.line, number, values)
 
 
-def _rows_within(cells: list[str], delimiter: str) -> int:
-    """How many further lines a quoted cell takes in, if they may be rows of their own."""
-    below = [line for cell in cells if "\n" in cell for line in cell.split("\n")[1:]]
-    return len(below) if any(delimiter in line for line in below) else 0
-
-
-def _joined(source: Source, row: Row, columns: Columns, width: int, delimiter: str) -> list[str]:
-    if not (source.options.join_extra_cells and "text" in columns):
-        raise source.error(
-            row.line,
-            f"{len(row.cells)} cells where the table has {width}. Put quotation marks around a "
-            f"cell that holds {delimiter!r}, or give --join-extra-cells, --delimiter or "
-            "--format lines.",
-        )
-    start = columns["text"]
+def _joined(row: Row, start: int, width: int, delimiter: str) -> Row:
     end = start + len(row.cells) - width + 1
     text = row.cells[start]
     for cell in row.cells[start + 1 : end]:
         in_number = text[-1:].isdigit() and cell[:3].isdigit()
         text += f"{delimiter}{'' if in_number else ' '}{cell}"
-    return [*row.cells[:start], text, *row.cells[end:]]
+    return Row(row.line, [*row.cells[:start], text, *row.cells[end:]])

@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from unbraid.corpora.files.limits import in_units
-from unbraid.corpora.files.opening import FilePath, Lines, read_lines
-from unbraid.corpora.glossaries.entries import (
-    Definition,
-    Found,
-    Source,
-    known_role,
-)
+from unbraid.corpora.files.lines import Lines, read_lines
+from unbraid.corpora.files.opening import FilePath
+from unbraid.corpora.files.source import Source
+from unbraid.corpora.glossaries.entries import Definition, Found, known_role
 from unbraid.corpora.glossaries.labelled import pipe_entry
 from unbraid.corpora.role_names import OUTSIDE
 from unbraid.corpora.text import visible

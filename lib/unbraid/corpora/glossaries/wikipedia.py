@@ -4,26 +4,19 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from html.entities import html5
-from itertools import chain, pairwise
+from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
+from unbraid.corpora.files.folders import shards
+from unbraid.corpora.files.formats import opened
 from unbraid.corpora.files.limits import LIMITS, Limits
-from unbraid.corpora.files.opening import FilePath, Lines, decode_lines, is_parquet, open_bytes
-from unbraid.corpora.files.tables import from_first, sample_lines
-from unbraid.corpora.glossaries.entries import (
-    HALF_CHARACTER,
-    Definition,
-    Found,
-    Records,
-    Source,
-    Summary,
-)
-from unbraid.corpora.glossaries.fields import as_text
-from unbraid.corpora.glossaries.folders import shards
+from unbraid.corpora.files.lines import Lines
+from unbraid.corpora.files.opening import FilePath
+from unbraid.corpora.files.records import KEYED, read_records
+from unbraid.corpora.files.source import Records, Source
+from unbraid.corpora.glossaries.entries import Definition, Found
 from unbraid.corpora.glossaries.leads import defining_clause, term_of
-from unbraid.corpora.glossaries.options import ReadOptions
-from unbraid.corpora.glossaries.records import is_json, json_records, parquet_records
 
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|(\w{1,32}));")
 _DOC = re.compile(r'<doc id="([^"]*)".*? title="(.*)">')
@@ -44,23 +37,13 @@ Articles = Iterator[tuple[int, Article]]
 def articles(path: FilePath, *, limits: Limits = LIMITS) -> Iterator[Article]:
     """Stream a file or folder of WikiExtractor's text or JSON, or of the hub's Parquet."""
     for file in shards(path):
-        source = Source(file, ReadOptions(), Summary(), limits)
-        with open_bytes(file, limits=limits) as stream:
-            if is_parquet(stream):
-                found = in_records(source, parquet_records(source, stream))
+        source = Source(file, limits=limits)
+        with opened(source) as content:
+            if content.format in KEYED:
+                found = in_records(source, read_records(source, content, "text"))
             else:
-                rest = from_first(enumerate(decode_lines(stream, file, limits=limits), 1))
-                sample = sample_lines(rest)
-                lines = chain(sample, rest)
-                if sample and is_json(sample[0][1]):
-                    found = in_records(source, json_records(source, lines))
-                else:
-                    found = in_documents(source, lines)
+                found = in_documents(source, content.lines)
             yield from (article for _, article in found)
-
-
-def is_document(line: str) -> bool:
-    return line.lstrip().startswith("<doc id=")
 
 
 def is_article(record: dict[str, Any]) -> bool:
@@ -107,9 +90,7 @@ def in_records(source: Source, records: Records) -> Articles:
     for count, (line, record) in enumerate(records, 1):
         if not (isinstance(record, dict) and {"title", "text"} <= record.keys()):
             raise source.error(line, "this is not an article with a 'title' and a 'text'.")
-        name, title, text = (as_text(source, line, record.get(key)) for key in Article._fields)
-        if HALF_CHARACTER.search(title + text):
-            raise source.error(line, "a \\u escape gives only half of a character.")
+        name, title, text = (source.text(line, record.get(key)) for key in Article._fields)
         if "Parquet" not in source.summary.format:
             title, text = _unescaped(title), _unescaped(text)
         paragraphs = [part.strip() for part in text.split("\n") if part.strip()]

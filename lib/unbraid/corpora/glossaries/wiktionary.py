@@ -5,17 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from unbraid.corpora.glossaries.entries import (
-    NO_TEXT,
-    Definition,
-    Found,
-    Records,
-    Source,
-    known_pos,
-    normal_pos,
-    tidy,
-)
-from unbraid.corpora.glossaries.fields import as_text
+from unbraid.corpora.files.source import Records, Source
+from unbraid.corpora.glossaries.entries import NO_TEXT, Definition, Found, known_pos, normal_pos
+from unbraid.corpora.text import tidy
 
 POINTER = "form or variant of another word"
 
@@ -98,7 +90,9 @@ def from_entries(source: Source, entries: Records) -> Found:
 def _senses(source: Source, entries: Records) -> Found:
     wanted = source.options.language.lower()
     for count, (line, entry) in enumerate(entries, 1):
-        word, senses = tidy(as_text(source, line, entry.get("word"))), entry.get("senses")
+        if not isinstance(entry, dict):
+            raise source.error(line, "this is not an entry as wiktextract writes them.")
+        word, senses = tidy(source.text(line, entry.get("word"))), entry.get("senses")
         if not (word and senses):
             source.summary.skip("redirect or entry without senses", line)
             continue
@@ -107,7 +101,7 @@ def _senses(source: Source, entries: Records) -> Found:
         languages = [
             str(entry[key]).strip().lower() for key in ("lang_code", "lang") if entry.get(key)
         ]
-        label = as_text(source, line, entry.get("pos"))
+        label = source.text(line, entry.get("pos"))
         pos = "proper noun" if label == "name" else normal_pos(label)
         for number, sense in enumerate(senses, 1):
             # A sub-sense repeats the glosses of its parents before its own.
@@ -120,7 +114,7 @@ def _senses(source: Source, entries: Records) -> Found:
             ):
                 source.summary.skip(POINTER, line)
             else:
-                text = as_text(source, line, glosses[-1])
+                text = source.text(line, glosses[-1])
                 yield line, Definition(f"{count}.{number}", [word], pos, text)
 
 

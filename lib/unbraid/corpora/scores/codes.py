@@ -1,236 +1,150 @@
-"""Read a matrix of codes from a NumPy file or a table."""
+"""A matrix of codes, from a NumPy file or a table."""
 
-import io
 import math
+import re
 from array import array
 from collections.abc import Iterable
-from itertools import chain, islice
+from contextlib import suppress
 
 import numpy as np
 
-from unbraid.corpora.files.binary import NpyHeader, npy_header, npy_values
-from unbraid.corpora.files.delimited import Row
-from unbraid.corpora.files.limits import Limits
-from unbraid.corpora.files.numerals import decimal_mark, is_number, parse_number
-from unbraid.corpora.files.opening import FilePath
-from unbraid.corpora.files.tables import Table, is_distinct, is_row_count, unsure_of_header
-from unbraid.corpora.scores import layout
-from unbraid.corpora.scores.matching import (
-    ROWS_TO_SPOT_AN_ID,
-    Column,
-    Columns,
-    has_id_name,
-    is_id,
-    may_be_id,
-)
+from unbraid.corpora.files.formats import Content
+from unbraid.corpora.files.numerals import decimal_mark, is_missing, is_number, parse_number
+from unbraid.corpora.files.source import Row, Source
+from unbraid.corpora.files.tables import Table
+from unbraid.corpora.scores.arrays import npy_header, npy_values
+from unbraid.corpora.scores.columns import ROWS_TO_SPOT_AN_ID, Column, ScoreFile
 from unbraid.runtime.errors import InputError
 
-# The layout is worked out from the first rows; the others become floats as they are read.
-_SAMPLE_CELLS = 50_000
 # Discrete codes have many columns of whole numbers; only the most varied are kept as possible ids.
 _MOST_IDS = 10
 # Codes that were saved wrongly must be reported, not left out as text.
-_NOT_WORDS = ("inf", "tensor(", "np.", "true", "false")
+_BROKEN = re.compile(r"(?i)[-+]?inf(inity)?$|tensor\(|np\.|true$|false$|\[ *-?\d|#[a-z/0]+[!?]$")
 
 
-def npy_codes(stream: io.BufferedReader, path: FilePath, limits: Limits) -> np.ndarray:
-    """Finite codes (n, d) from a .npy stream."""
-    return finite_codes(stream, path, npy_header(stream, path, limits.code_values, "fiub"))
+class Codes(ScoreFile):
+    """An array's values are not read until `load`, so that a wrong pair is refused at once."""
 
+    def __init__(self, source: Source, content: Content) -> None:
+        super().__init__(source)
+        self.stream, self.array = content.stream, None
+        if content.format == "npy":
+            self.array = npy_header(self.stream, self.path, source.limits.code_values, "fiub")
+            self.rows, self.names = self.array.rows, [""] * self.array.columns
+            return
+        table = self.table(content, _has_header)
+        self._refuse_split_decimals(table)
+        self.keys = self._keys(table)
+        labels = {key.place for key in self.keys if key.is_label}
+        self.places = [k for k in range(len(self.names)) if k not in labels]
+        first = ((row.line, str(cell)) for row in table.head for cell in self._numeric(row.cells))
+        self.decimal = self.options.decimal or decimal_mark(first, self.path)
+        if self.decimal == ",":
+            source.note("numbers have a decimal comma (--decimal).")
+        values = array("d")
+        for cells in self.cells(table, source.limits.code_values):
+            for key in self.keys:
+                key.cells.append(cells[key.place])
+            values.extend(self._numbers(self._numeric(cells)))
+        self.values = np.frombuffer(values).reshape(self.rows, len(self.places))
+        # Among whole numbers alone, a dimension may run through a range by design.
+        self.has_fractions = bool((self.values != self.values.round()).any())
+        for key in self.keys:
+            is_long = self.rows >= ROWS_TO_SPOT_AN_ID and key.is_distinct and not key.is_label
+            if is_long and (self.has_fractions or key.place == 0 < len(self.places) - 1):
+                column = self.values[:, self.places.index(key.place)]
+                key.is_label = np.ptp(column) == self.rows - 1
 
-def finite_codes(stream: io.BufferedReader, path: FilePath, header: NpyHeader) -> np.ndarray:
-    """The same from a stream whose header has been read."""
-    codes = npy_values(stream, path, header, np.float64)
-    if not np.isfinite([codes.min(), codes.max()]).all():
-        row, column = np.unravel_index(np.isfinite(codes).argmin(), codes.shape)
-        raise InputError(
-            f"{path}, row {row}, column {column} (counting from 0): {codes[row, column]} is not "
-            "a finite number."
-        )
-    return codes
+    def _numeric(self, cells: list[str]) -> list[str]:
+        return [cells[k] for k in self.places if k < len(cells)]
 
+    def _keys(self, table: Table) -> list[Column]:
+        """The columns of words, of ids, and of whole numbers that may turn out to be ids."""
+        samples = [Column(name, k, table.column(k)) for k, name in enumerate(self.names)]
+        may_index = self.options.index is not False
+        for key in samples:
+            words = [cell for cell in key.cells if not (is_missing(cell) or _BROKEN.match(cell))]
+            is_text = bool(words) and not any(map(is_number, key.cells)) and len(table.head) > 1
+            is_id = self.is_index(key, table.has_header) or (key.has_id_name and key.is_discrete)
+            is_id |= key.place == 0 and key.counts_rows and not samples[-1].is_discrete
+            key.is_label = is_text or (may_index and is_id and len(samples) > 1)
+        varied = [key for key in samples if may_index and key.may_be_id and not key.is_label]
+        varied = sorted(varied, key=lambda key: -len(set(key.cells)))[:_MOST_IDS]
+        return [
+            Column(k.name, k.place, [], k.is_label) for k in samples if k.is_label or k in varied
+        ]
 
-def table_codes(
-    table: Table, path: FilePath, options: layout.Options, notes: list[str], limits: Limits
-) -> tuple[np.ndarray, list[str] | None]:
-    """Finite codes (n, d) from a table, and its index column if it has one."""
-    values, columns = code_columns(table, path, options, notes, limits)
-    return dimensions(values, columns, notes), columns.index()
+    def leave_out_copies(self, factors: ScoreFile) -> None:
+        """Whole numbers under a factor's name, beside other dimensions, are that factor."""
+        theirs = {key.name.casefold() for key in factors.keys if key.is_named}
+        columns = dict(zip(self.places, self.values.T, strict=True)) if self.array is None else {}
+        named = [place for place in columns if self.names[place].casefold() in theirs]
+        copies = [place for place in named if (columns[place] == columns[place].round()).all()]
+        for place in copies if len(copies) < len(columns) else ():
+            own = next((key for key in self.keys if key.place == place), None)
+            cells = own.cells if own else [f"{value:.0f}" for value in columns[place]]
+            self.keys = [key for key in self.keys if key is not own]
+            self.keys.append(Column(self.names[place], place, cells, is_label=True))
 
-
-def code_columns(
-    table: Table, path: FilePath, options: layout.Options, notes: list[str], limits: Limits
-) -> tuple[np.ndarray, Columns]:
-    """The columns of numbers, among which the factors may yet reveal an id."""
-    options, rows = layout.below_title(table, path, options, notes)
-    head = list(islice(rows, 20))
-    head += islice(rows, _SAMPLE_CELLS // len(head[-1].cells))
-    if table.delimiter == "," and options.delimiter is None and options.decimal is None:
-        _refuse_split_decimals(head, path)
-    head = layout.squared(head, table, path, options)
-    width = len(head[0].cells)
-    header = _has_header(head, path) if options.header is None else options.header
-    names = layout.take_header(head, path, notes) if header else None
-    skip = 0 if options.index is False else _index_columns(head, names, path, options.index)
-    titles = names or [""] * width
-    samples = [[row.cells[k] for row in head] for k in range(width)]
-    labels, doubtful = set(range(skip)), []
-    if options.index is not False:
-        labels |= {
-            k
-            for k in range(width)
-            if titles[k] and has_id_name(titles[k]) and is_id(titles[k], samples[k])
-        }
-        doubtful = [k for k in range(width) if may_be_id(samples[k])]
-        doubtful = sorted(doubtful, key=lambda k: -len(set(samples[k])))[:_MOST_IDS]
-        doubtful += [k for k in range(width) if titles[k] and has_id_name(titles[k])]
-    if len(labels) == width > skip + 1 or width == 1 > skip:
-        labels = set(range(skip))  # the dimensions themselves have such names
-    if names:
-        labels.update(_text_columns(head, [k for k in range(width) if k not in labels]))
-    kept = [k for k in range(width) if k not in labels]
-    layout.refuse_only_labels(len(kept), path)
-    keys = [Column(titles[k], k, [], k in labels) for k in sorted(labels.union(doubtful))]
-    decimal = options.decimal or decimal_mark(
-        ((row.line, row.cells[k]) for row in head for k in kept), path
-    )
-    if decimal == ",":
-        notes.append(f"{path}: numbers have a decimal comma (--decimal).")
-
-    values = array("d")
-    firsts, lines = [], []
-    for row in chain(head, rows):
-        row = layout.fitted(row, width, path, ragged=table.delimiter is None)
-        firsts.append(row.cells[0])
-        lines.append(row.line)
-        for key in keys:
-            key.cells.append(row.cells[key.place])
-        values.extend(_numbers(row, kept, decimal, path))
-        layout.refuse_many(len(values), limits.code_values, path)
-    layout.refuse_total(path, row.line, firsts)
-    # Beside other whole numbers, a dimension may run through a range by design.
-    if len(kept) > sum(not key.is_label for key in keys):
-        for key in keys:
-            key.is_label |= is_id(key.name, key.cells)
-    columns = Columns(path, len(lines), len(kept), {k: titles[k] for k in kept}, keys, lines)
-    return np.frombuffer(values).reshape(len(lines), -1), columns
-
-
-def dimensions(values: np.ndarray, columns: Columns, notes: list[str]) -> np.ndarray:
-    """The codes (n, d) without the columns that turned out to be labels."""
-    used = columns.used("dimensions", notes)
-    values = values if all(used) else values.compress(used, axis=1)
-    for key in columns.keys:
-        if key.is_label:
-            continue
-        where = f"{columns.path}, line {columns.lines[0]}: {key}"
-        if has_id_name(key.name) and key.name:
-            notes.append(f"{where} is named like an id but is scored. If it is one, delete it.")
-        elif is_distinct(key.cells) and (values != values.round()).any():
-            doubt = f"{where} holds whole numbers that all differ, so it may be an id or a code."
-            if any(
-                other.is_label
-                for other in columns.keys
-                if other.place == 0 or has_id_name(other.name)
+    def load(self) -> np.ndarray:
+        if self.array is not None:
+            self.source.note(
+                f"the dimensions ({len(self.names):,}) are all of the array's columns."
+            )
+            codes = npy_values(self.stream, self.path, self.array, np.float64)
+            if not np.isfinite([codes.min(), codes.max()]).all():
+                row, column = np.unravel_index(np.isfinite(codes).argmin(), codes.shape)
+                raise InputError(
+                    f"{self.path}, row {row}, column {column} (counting from 0): "
+                    f"{codes[row, column]} is not a finite number."
+                )
+            return codes
+        for key in self.keys if self.has_fractions else ():
+            if (
+                key.is_distinct
+                and not key.is_label
+                and (not key.place or self.rows >= ROWS_TO_SPOT_AN_ID)
             ):
-                notes.append(f"{doubt} It is scored: if it is an id, delete it.")
-            elif key.place == 0:
-                raise InputError(f"{doubt} Say which with --index or --no-index.")
-            elif columns.rows >= ROWS_TO_SPOT_AN_ID:
-                raise InputError(f"{doubt} Name it id, or give --no-index if it is a code.")
-    return values
+                advice = "Name it id" if key.place else "Give --index"
+                raise self.source.error(
+                    self.lines[0],
+                    f"{key} holds whole numbers that all differ, so it may be an id or a code. "
+                    f"{advice} if it is an id, or give --no-index.",
+                )
+        used = np.isin(self.places, self.data("dimensions"))
+        return self.values if used.all() else self.values.compress(used, axis=1)
+
+    def _refuse_split_decimals(self, table: Table) -> None:
+        """One column with decimal commas looks like two columns of whole numbers."""
+        options, rows = self.options, [",".join(map(str, row.cells)) for row in table.head]
+        is_open = table.delimiter == "," and options.delimiter is None and options.decimal is None
+        is_named = table.has_header and len(table.names) == 2 and all(table.names)
+        if is_open and not is_named and all(re.fullmatch(r"[-+]?\d+,\d+", row) for row in rows):
+            raise self.source.error(
+                table.head[0].line,
+                f"'{rows[0]}' may be one number or two. Give --decimal , for one, or --delimiter , "
+                "for two.",
+            )
+
+    def _numbers(self, cells: list[str]) -> Iterable[float]:
+        joined, decimal = "\t".join(cells), self.decimal
+        # Plain numbers, the usual case, need no pattern matching.
+        if "_" not in joined and (decimal == "." or "." not in joined):
+            with suppress(ValueError):
+                plain = [float(cell.replace(decimal, ".")) for cell in cells]
+                if math.isfinite(sum(plain)):
+                    return plain
+        numbers = [parse_number(cell, decimal) for cell in cells]
+        for place, cell, number in zip(self.places, cells, numbers, strict=True):
+            if number is None or not math.isfinite(number):
+                fault = "is not a finite number. Every row needs all its codes (--header, --index)"
+                if is_number(cell) and number is None:
+                    fault = f"does not use the decimal mark '{decimal}' (--decimal)"
+                where = f"{self.path}, line {self.lines[-1]}, column {place + 1}"
+                raise InputError(f"{where}: '{cell[:40]}' {fault}.")
+        return numbers  # type: ignore[return-value]
 
 
-def _has_header(head: list[Row], path: FilePath) -> bool:
-    first = head[0].cells
-    found = layout.find_header(head)
-    if found is None:
-        if all(map(is_number, first)):
-            raise unsure_of_header(path, head[0])
-        return True
-    if found and sum(is_number(cell) and not layout.is_integer(cell) for cell in first) > 0:
-        return False  # a row of codes with a faulty cell, to be reported as such
-    return found
-
-
-def _index_columns(
-    body: list[Row], names: list[str] | None, path: FilePath, stated: bool | None
-) -> int:
-    """How many columns on the left label the rows."""
-    if (count := layout.named_indexes(names)) or stated:
-        return max(count, 1)
-    labels = [row.cells[0] for row in body]
-    if len(body[0].cells) == 1 or len(body) < 2:
-        return 0
-    if not any(is_number(label) or layout.is_missing(label) for label in labels):
-        if is_distinct(labels):
-            return 1
-        raise InputError(
-            f"{path}, line {body[0].line}: the first column holds text ('{labels[0][:40]}'). "
-            "If it labels the rows, give --index."
-        )
-    others_whole = all(layout.is_integer(cell) for row in body for cell in row.cells[1:])
-    if is_row_count(labels) and (len(labels) >= 10 or not others_whole):
-        return 1
-    return 0
-
-
-def _text_columns(body: list[Row], columns: list[int]) -> list[int]:
-    """The columns of words beside the codes, such as the sentences themselves."""
-
-    def is_text(cell: str) -> bool:
-        has_words = cell.lstrip("\"'(")[:1].isalpha()
-        return has_words and not layout.is_missing(cell) and not cell.lower().startswith(_NOT_WORDS)
-
-    text = [
-        k
-        for k in columns
-        if not any(is_number(row.cells[k]) for row in body)
-        and any(is_text(row.cells[k]) for row in body)
-    ]
-    return text if len(text) < len(columns) and len(body) > 1 else []
-
-
-def _refuse_split_decimals(head: list[Row], path: FilePath) -> None:
-    """One column with decimal commas looks like two columns of whole numbers."""
-    body = head[1:] if len(head[0].cells) == 1 else head
-    if body and all(
-        len(cells) == 2 and layout.is_integer(cells[0]) and cells[1].isdigit() for _, cells in body
-    ):
-        raise InputError(
-            f"{path}, line {body[0].line}: '{','.join(body[0].cells)}' may be one number or two. "
-            "Give --decimal , for one, or --delimiter , for two."
-        )
-
-
-def _numbers(row: Row, kept: list[int], decimal: str, path: FilePath) -> Iterable[float]:
-    cells = [row.cells[k] for k in kept]
-    joined = "\t".join(cells)
-    # Plain numbers, the usual case, need no pattern matching.
-    if "_" not in joined and (decimal == "." or "." not in joined):
-        try:
-            plain = [float(cell.replace(decimal, ".")) for cell in cells]
-            if math.isfinite(sum(plain)):
-                return plain
-        except ValueError:
-            pass
-    numbers = []
-    for k, cell in zip(kept, cells, strict=True):
-        number = parse_number(cell, decimal)
-        if number is None or not math.isfinite(number):
-            raise InputError(f"{path}, line {row.line}, column {k + 1}: {_fault(cell, decimal)}")
-        numbers.append(number)
-    return numbers
-
-
-def _fault(cell: str, decimal: str) -> str:
-    if not cell:
-        return "the cell is empty, but every row needs all its codes."
-    if is_number(cell) and parse_number(cell, decimal) is None:
-        return f"'{cell}' does not use the decimal mark '{decimal}' (--decimal)."
-    if layout.is_missing(cell) or is_number(cell) or "inf" in cell.lower():
-        return f"'{cell[:40]}' is not a finite number."
-    return (
-        f"'{cell[:40]}' is not a number. Codes may have one header row (--header, --skip-lines) "
-        "and one column of labels on the left (--index)."
-    )
+def _has_header(rows: list[Row]) -> bool | None:
+    numbers = [*map(is_number, rows[0].cells)]
+    return not any(numbers) if len(rows) == 1 or not all(numbers) else None

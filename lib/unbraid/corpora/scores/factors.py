@@ -1,200 +1,120 @@
-"""Read a table of factors: one row a sentence, one column a factor, any labels."""
+"""A table of factors: one row a sentence, one column a factor, any labels."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import compress
+from functools import partial
 
 import pandas as pd
 
-from unbraid.corpora.files.delimited import Row
-from unbraid.corpora.files.limits import Limits
-from unbraid.corpora.files.numerals import decimal_mark, is_number, parse_number
-from unbraid.corpora.files.opening import FilePath
-from unbraid.corpora.files.tables import Table, is_distinct, unsure_of_header
-from unbraid.corpora.scores import layout
-from unbraid.corpora.scores.matching import ROWS_TO_SPOT_AN_ID, Column, Columns, is_id
-from unbraid.runtime.errors import InputError
+from unbraid.corpora.files.formats import Content
+from unbraid.corpora.files.numerals import decimal_mark, is_missing, is_number, parse_number
+from unbraid.corpora.files.source import Row, Source
+from unbraid.corpora.files.tables import SAMPLE_ROWS
+from unbraid.corpora.scores.arrays import npy_header, npy_values
+from unbraid.corpora.scores.columns import ROWS_TO_SPOT_AN_ID, Column, ScoreFile
+from unbraid.corpora.text import tidy
 
-Label = str | int | float | None
-
-_PADDED_CODE = re.compile(r"0\d+")
+# Among words, only what a program writes is missing: "none" and "null" are values in linguistics.
+_MISSING = frozenset({"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "NULL"})
 
 
-def table_factors(
-    table: Table,
-    path: FilePath,
-    options: layout.Options,
-    notes: list[str],
-    limits: Limits,
-    expected_rows: int | None = None,
-) -> tuple[pd.DataFrame, list[str] | None]:
-    """The factors in a table, and its index column if it has one."""
-    columns = factor_columns(table, path, options, notes, limits, expected_rows)
-    return factors_in(columns, options.decimal, notes), columns.index()
+class Factors(ScoreFile):
+    """Every column is a key, since the codes may reveal any of them as an id."""
 
+    def __init__(self, source: Source, content: Content, expected_rows: int | None = None) -> None:
+        super().__init__(source)
+        self.stream, self.array, most = content.stream, None, source.limits.factor_values
+        if content.format == "npy":
+            self.array = npy_header(self.stream, self.path, most, "fiubU")
+            self.rows, self.names = self.array.rows, [""] * self.array.columns
+            return
+        table = self.table(content, partial(_has_header, expected_rows))
+        rows = [*self.cells(table, most)]
+        # Empty rows are usually clutter, but pandas writes a row of missing values as one.
+        below = [line for line in table.empty_lines if line >= table.line]
+        for empty in ([line for line in below if line < self.lines[-1]], below):
+            if empty and self.rows + len(empty) == expected_rows:
+                source.note(f"empty rows ({len(empty):,}) are sentences with every factor missing.")
+                filled = dict(zip(self.lines, rows, strict=True))
+                self.lines, self.rows = sorted(self.lines + empty), expected_rows
+                rows = [filled.get(line, [""] * len(self.names)) for line in self.lines]
+        self.keys = [Column(name, k, [row[k] for row in rows]) for k, name in enumerate(self.names)]
+        for key in self.keys if self.options.index is not False and len(self.keys) > 1 else ():
+            is_long = self.rows >= ROWS_TO_SPOT_AN_ID
+            is_id = key.is_distinct and (is_long or key.has_id_name)
+            is_id |= is_long and key.has_id_name and key.may_be_id  # a speaker is still a factor
+            key.is_label = is_id or self.is_index(key, table.has_header)
 
-def factor_columns(
-    table: Table,
-    path: FilePath,
-    options: layout.Options,
-    notes: list[str],
-    limits: Limits,
-    expected_rows: int | None,
-) -> Columns:
-    """Every column of a table, as text, since the codes may reveal any of them as an id.
+    def load(self) -> pd.DataFrame:
+        if self.array is None:
+            places = self.data("factors")
+            columns = [self._labels(self.keys[k]) for k in places]
+        else:
+            self.source.note(f"the factors ({len(self.names):,}) are all of the array's columns.")
+            places, values = (
+                [*range(len(self.names))],
+                npy_values(self.stream, self.path, self.array),
+            )
+            columns = [
+                [None if v != v or v == "" else v for v in each] for each in values.T.tolist()
+            ]
+        found: dict[str, list] = {}
+        for number, (place, column) in enumerate(zip(places, columns, strict=True), 1):
+            name = tidy(self.names[place]) or f"factor_{number}"
+            while name in found:
+                name = f"{name}_{number}"
+            found[name] = column
+        factors = pd.DataFrame(found, dtype=object)
+        factors.attrs["notes"] = self.source.summary.notes
+        return factors
 
-    `expected_rows` settles whether the first row is a header, where the table does not show it.
-    """
-    options, stream = layout.below_title(table, path, options, notes)
-    rows, cells = [], 0
-    for row in stream:
-        rows.append(row)
-        cells += len(row.cells)
-        layout.refuse_many(cells, limits.factor_values, path)
-    rows = layout.squared(rows, table, path, options)
-    width = len(rows[0].cells)
-    layout.refuse_total(path, rows[-1].line, [row.cells[0] for row in rows])
-
-    header = layout.find_header(rows) if options.header is None else options.header
-    if header is None and expected_rows in (len(rows), len(rows) - 1):
-        header = expected_rows != len(rows)
-        if not header:
-            notes.append(f"{path}: line {rows[0].line} is data, going by the row count (--header).")
-    if header is None:
-        raise unsure_of_header(path, rows[0])
-    top = rows[0].line if header else rows[0].line - 1
-    names = layout.take_header(rows, path, notes) if header else None
-    if header and options.header is None and _is_second_header(rows, expected_rows):
-        raise InputError(
-            f"{path}, line {rows[0].line}: this looks like a second header row, or units. Keep one "
-            "header (--skip-lines), or give --header to read this row as data."
-        )
-    if expected_rows and len(rows) < expected_rows:
-        empty = expected_rows - len(rows)
-        rows = _with_empty_rows(rows, [n for n in table.empty_lines if n > top], expected_rows)
-        if len(rows) == expected_rows:
-            notes.append(f"{path}: empty rows ({empty:,}) are sentences with every factor missing.")
-
-    columns = [[row.cells[k] for row in rows] for k in range(width)]
-    skip = 0 if options.index is False else _index_columns(columns, names, options.index)
-    titles = names or [""] * width
-    keys = [Column(titles[k], k, columns[k], k < skip) for k in range(width)]
-    if options.index is not False and width > skip + 1:
-        for key in keys:
-            key.is_label |= is_id(key.name, key.cells)
-    data, lines = dict(enumerate(titles)), [row.line for row in rows]
-    return Columns(path, len(rows), width, data, keys, lines, options.index is not False)
-
-
-def factors_in(columns: Columns, decimal: str | None, notes: list[str]) -> pd.DataFrame:
-    """The labels (n, k) in the columns that are no ids."""
-    path, keys = columns.path, list(compress(columns.keys, columns.used("factors", notes)))
-    factors = {
-        name: _labels(key.cells, columns.lines, f"{path}: factor '{name}'", path, decimal, notes)
-        for name, key in zip(factor_names([key.name for key in keys]), keys, strict=True)
-    }
-    return pd.DataFrame(factors, dtype=object)
-
-
-def factor_names(given: Sequence[str]) -> list[str]:
-    """Distinct names: an unnamed column is `factor_K`, and a repeated name gains its place."""
-    names: list[str] = []
-    for place, name in enumerate(map(_tidy, given), 1):
-        name = name or f"factor_{place}"
-        while name in names:
-            name = f"{name}_{place}"
-        names.append(name)
-    return names
-
-
-def _is_second_header(body: list[Row], expected_rows: int | None) -> bool:
-    """Whether the first row of data has words, and no number, above every column of numbers."""
-    if len(body) in (expected_rows, 1, 2):
-        return False
-    above_numbers = [
-        cell
-        for k, cell in enumerate(body[0].cells)
-        if (below := [row.cells[k] for row in body[1:1000] if row.cells[k]])
-        and all(map(is_number, below))
-    ]
-    return not any(map(is_number, above_numbers)) and not all(map(layout.is_missing, above_numbers))
-
-
-def _with_empty_rows(rows: list[Row], empty_lines: list[int], expected: int) -> list[Row]:
-    """Put back the empty rows, as sentences with every factor missing, if they make up the count.
-
-    Empty rows are usually clutter, but pandas writes a row of missing values as one.
-    """
-    inside = [line for line in empty_lines if line < rows[-1].line]
-    for lines in (inside, empty_lines):
-        if len(rows) + len(lines) == expected:
-            return sorted(rows + [Row(line, [""] * len(rows[0].cells)) for line in lines])
-    return rows
-
-
-def _index_columns(columns: list[list[str]], names: list[str] | None, stated: bool | None) -> int:
-    """How many columns on the left label the rows."""
-    count, named = 0, layout.named_indexes(names)
-    # "speaker_id" is a factor if its values repeat; an unnamed column is an index even so.
-    while names and count < named and (not names[count] or is_distinct(columns[count])):
-        count += 1
-    if count or stated:
-        return max(count, 1)
-    first = columns[0]
-    return int(
-        len(columns) > 1
-        and len(first) >= ROWS_TO_SPOT_AN_ID
-        and is_distinct(first)
-        and all(layout.is_integer(cell) or not is_number(cell) for cell in first)
-    )
-
-
-def _labels(
-    column: list[str],
-    lines: Sequence[int],
-    factor: str,
-    path: FilePath,
-    decimal: str | None,
-    notes: list[str],
-) -> list[Label]:
-    """A column of numbers as numbers, so that 1 and 1.0 are one value; any other as text."""
-    counts = Counter(column)
-    present = [cell for cell in counts if not layout.is_missing(cell)]
-    words = [cell for cell in present if not is_number(cell) or _PADDED_CODE.fullmatch(cell)]
-    stand_ins = ", ".join(f"'{cell}'" for cell in counts if cell and layout.is_missing(cell))
-    meaning: dict[str, Label]
-    if present and not words:
-        mark = decimal or decimal_mark(zip(lines, column, strict=True), path)
-        meaning = {}
-        for cell in present:
-            if (number := parse_number(cell, mark)) is None:
-                raise InputError(
-                    f"{path}, line {lines[column.index(cell)]}: '{cell}' does not use the decimal "
-                    f"mark '{mark}' (--decimal)."
+    def _labels(self, key: Column) -> list[str | int | float | None]:
+        """A column of numbers as numbers, so that 1 and 1.0 are one value; any other as text."""
+        counts, meaning = Counter(key.cells), dict[str, str | int | float]()
+        present = [cell for cell in counts if not is_missing(cell)]
+        if present and all(is_number(c) and not re.fullmatch(r"0\d+", c) for c in present):
+            cells = zip(self.lines, key.cells, strict=True)
+            mark = self.options.decimal or decimal_mark(cells, self.path)
+            for cell in present:
+                if (number := parse_number(cell, mark)) is None:
+                    cause = f"'{cell}' does not use the decimal mark '{mark}' (--decimal)."
+                    raise self.source.error(self.lines[key.cells.index(cell)], cause)
+                is_exact = cell.isdecimal() and len(cell) < 100  # a float would round a long id
+                meaning[cell] = (
+                    int(cell) if is_exact else int(number) if number.is_integer() else number
                 )
-            exact = layout.is_integer(cell) and len(cell) < 100  # a float would round a long id
-            meaning[cell] = int(cell) if exact else int(number) if number.is_integer() else number
-        if stand_ins:
-            notes.append(f"{factor} holds numbers, so {stand_ins} counts as missing.")
-        return [meaning.get(cell) for cell in column]
+        else:
+            usual: dict[str, str] = {}  # of each value, its commonest spelling
+            for cell, _ in counts.most_common():
+                if (label := tidy(cell)) not in _MISSING:
+                    # Single letters, such as S and s, often differ on purpose.
+                    folded = (
+                        unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+                        if label[1:]
+                        else label
+                    )
+                    meaning[cell] = usual.setdefault(folded, label)
+                    if meaning[cell] != label:
+                        self.source.note(
+                            f"in {key}, values that differ only in case or a final stop are one."
+                        )
+        if absent := [f"'{cell}'" for cell in counts if cell and cell not in meaning]:
+            self.source.note(f"in {key}, {', '.join(absent)} counts as missing.")
+        return [meaning.get(cell) for cell in key.cells]
 
-    meaning = {cell: _tidy(cell) or None for cell in counts}
-    if stand_ins:
-        notes.append(f"{factor} has {stand_ins} as a value. Only an empty cell is missing.")
-    if len(words) == 1 < len(present) and counts[words[0]] == 1:
-        line = lines[column.index(words[0])]
-        notes.append(f"{factor} holds numbers but for '{words[0][:40]}' on line {line}.")
-    spellings: dict[str, str] = {}
-    for label in map(_tidy, present):
-        folded = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if (other := spellings.setdefault(folded, label)) != label:
-            notes.append(f"{factor} has both '{other}' and '{label}', which count as two values.")
-            break
-    return [meaning[cell] for cell in column]
 
-
-def _tidy(label: str) -> str:
-    """One spelling for labels that look the same: composed accents and ordinary spaces."""
-    return unicodedata.normalize("NFC", label).replace("\u00a0", " ").strip()
+def _has_header(expected_rows: int | None, rows: list[Row]) -> bool | None:
+    """A name occurs once in a column whose values repeat. Failing that, the count of rows tells."""
+    first = rows[0].cells
+    columns = [[row.cells[k] for row in rows[1:] if k < len(row.cells)] for k in range(len(first))]
+    recurs = [cell in column for cell, column in zip(first, columns, strict=True)]
+    # Names are no data, though their row may make up for one that is lacking.
+    may_count = len(rows) <= ROWS_TO_SPOT_AN_ID or expected_rows != len(rows) or any(recurs)
+    if expected_rows in (len(rows), len(rows) - 1) and len(rows) < SAMPLE_ROWS and may_count:
+        return expected_rows != len(rows)
+    if all(recurs) or not all(first):
+        return False
+    repeats = [4 * len(set(column)) <= len(column) > 0 for column in columns]
+    told = {recur for recur, repeat in zip(recurs, repeats, strict=True) if repeat}
+    return not told.pop() if len(told) == 1 else None

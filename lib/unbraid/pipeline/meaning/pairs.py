@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from unbraid.corpora.files.source import Summary
 from unbraid.corpora.glossaries import READERS_VERSION, files_read, stream_definitions
-from unbraid.corpora.glossaries.entries import Summary
 from unbraid.corpora.segments import any_words
 from unbraid.corpora.splits import gloss_key, uniform
 from unbraid.definitions import shipped

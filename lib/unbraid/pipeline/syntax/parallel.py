@@ -25,7 +25,7 @@ from unbraid.syntax.settings import Generation
 from unbraid.syntax.variants import survival
 from unbraid.syntax.words import is_content
 
-SEEDS_VERSION = 2
+SEEDS_VERSION = 3
 GENERATION_VERSION = 2
 SHARD_GROUPS = 250
 EXAMPLE_TREES = 1500  # the first examples are a treebank, and the rest are seeds

@@ -40,7 +40,7 @@ def best_other(scores: np.ndarray) -> np.ndarray:
 def lookup_index(sentences: Sequence[list[str]], vectors: list[np.ndarray]) -> Index:
     """The index that `search` would build, from vectors that are already known."""
     known = dict(zip(map(tuple, sentences), vectors, strict=True))
-    return index_in_memory(sentences, lambda some: [known[tuple(words)] for words in some])
+    return index_in_memory([*sentences], lambda some: [known[tuple(words)] for words in some])
 
 
 def aligned(sentences: Sequence[list[str]], vectors: list[np.ndarray], count: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What a user may state about a file of definitions. Whatever is left out is worked out."""
+"""What a user may state about a file. Each reader takes the options that concern it."""
 
 from typing import Literal
 
@@ -20,15 +20,15 @@ Format = Literal[
     "pipe",
     "iob",
     "brat",
+    "conllu",
 ]
 
 
 class ReadOptions(Config):
     format: Format = setting(
         "auto",
-        "What the file holds. table, lines (one definition a line), json, yaml, markdown and obo "
-        "are read as they are; wiktionary and wikipedia are cleaned and filtered, even from a "
-        "plain table; semicolon, pipe, iob and brat are the labelled formats of Silva et al.",
+        "What the file holds, if not what its suffix says. wiktionary and wikipedia are cleaned "
+        "and filtered, even from a plain table; semicolon, pipe, iob and brat have roles.",
     )
     text_column: str | None = setting(
         None, "The column or key of the definitions: a name, or a number from 1."
@@ -74,3 +74,8 @@ class ReadOptions(Config):
     @classmethod
     def _path_as_text(cls, value: object) -> object:
         return value.__fspath__() if hasattr(value, "__fspath__") else value
+
+
+class ScoreOptions(ReadOptions):
+    decimal: Literal[".", ","] | None = setting(None, "The decimal mark.")
+    index: bool | None = setting(None, "Whether the first column names the rows.")
