@@ -18,6 +18,15 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name not in SLOW_FILES)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            asked = item.config.getoption("markexpr") == "gpu"
+            (pytest.exit if asked else pytest.skip)("PyTorch finds no GPU")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_store(tmp_path_factory):
     """No test reads or writes the user's store or data."""

@@ -9,7 +9,7 @@ import unbraid
 ROOT = Path(unbraid.__file__).parent
 LAYERS = [
     ["__main__"],
-    ["cli", "gpu_check"],
+    ["cli"],
     ["runner"],
     ["report"],
     ["pipeline"],
