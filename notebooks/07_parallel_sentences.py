@@ -92,7 +92,7 @@ show_marked([[(toy, positions)] for positions in passes], ["the words filled in 
 
 # %% [markdown]
 # In both modes the library batches many sentences together, runs identical inputs once, and scores the
-# vocabulary only at the masks. Notebook 12 measures what the fast mode gains in time and what it loses
+# vocabulary only at the masks. `docs/performance.md` has what the fast mode gains in time and what it loses
 # in structure.
 #
 # ## The corpus of groups

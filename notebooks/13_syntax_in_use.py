@@ -197,7 +197,7 @@ say(
 # The PUD treebanks are translations of the same news and Wikipedia sentences, and here they come already cut into
 # words. Given raw Chinese, `distil` cuts it into characters, which no treebank can judge. Its choices
 # were made on the trees of the Finnish and Chinese sentences that the maps are made from, never on the judged ones. A search's score depends
-# on the corpus, since a larger one holds closer matches: read it against the best possible. Notebook 12 measures
+# on the corpus, since a larger one holds closer matches: read it against the best possible. `docs/performance.md` has
 # what `distil` and `search` cost. The PUD treebanks and EWT are the work of their annotators in Universal
 # Dependencies.
 #

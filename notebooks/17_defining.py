@@ -169,7 +169,7 @@ else:
 # The labeller that checks a shape also scores it, and it judges form alone: asked for a place, the model will
 # name one for a thing that has none. The retriever, the number of drafts and the weights of the choice were
 # picked on validation words. The sentences for the senses are easy ones. Twenty verdicts give only a rough
-# share. Notebook 12 has the time that a word takes.
+# share. `scripts/time_define.py` measures the time that a word takes.
 #
 # **Things to try.** Your own words, below. `params/17_defining/larger_model.yaml` uses a model five times the
 # size, and `--set data.glossary=glossary.csv` your own glossary.

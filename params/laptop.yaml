@@ -96,6 +96,3 @@ settings:
     tagging: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}
     training: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}
     edits: 100
-
-  # Costs: notebook 12, and what a job may use.
-  performance: {steps: 30, valid_size: 128, label_rows: 1000, rewrite_seeds: 150, corpus_rows: 2000, fit_groups: 400, define_words: 48}

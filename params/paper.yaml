@@ -36,6 +36,5 @@ settings:
     tagging: {epochs: 6, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}
     training: {learning_rate: 0.003, cooldown: 0.6, clip_norm: 20}
 
-  # Costs: notebook 12, and what a job may use.
-  performance: {label_rows: 5000}
+  # What a job may use.
   cluster: {threads: 4, gpus: 1, memory_gb: 32}

@@ -91,6 +91,5 @@ settings:
     training: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
     edits: 0
 
-  # Costs: notebook 12, and what a job may use.
+  # What a job may use.
   cluster: {side_by_side: true}
-  performance: {steps: 8, more_steps: 3, valid_size: 32, score_rows: 2000, rewrite_seeds: 12, corpus_rows: 200, fit_groups: 40, define_words: 4, searched: 100}

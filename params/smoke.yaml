@@ -81,18 +81,3 @@ settings:
     tagging_steps: 8
     training: {epochs: 2, batch_size: 32, learning_rate: 0.01}
     edits: 0
-
-  # Costs: notebook 12, and what a job may use.
-  performance:
-    rewrite_seeds: 4
-    corpus_rows: 200
-    fit_groups: 20
-    searched: 20
-    define_words: 2
-    vae: {latent_size: 8, hidden_size: 32, embedding_size: 16}
-    batch_size: 16
-    steps: 4
-    more_steps: 2
-    valid_size: 16
-    score_rows: 400
-    score_size: 8

@@ -48,10 +48,7 @@ def test_an_experiment_says_what_it_asks_and_can_run_on_every_profile(path):
 
 
 def test_every_experimental_notebook_and_every_published_table_and_figure_has_a_file():
-    assert {path.parent.name for path in experiments()} == set(notebook_names()) - {
-        "00_overview",
-        "12_performance",
-    }
+    assert {path.parent.name for path in experiments()} == set(notebook_names()) - {"00_overview"}
     linked = re.findall(r"\(\.\./params/(.*?)\)", (CHECKOUT / "docs" / "sources.md").read_text())
     published = [p for p in experiments() if re.search("Carvalho|Ravfogel", p.read_text("utf-8"))]
     assert {PARAMS / name for name in linked} == set(published)

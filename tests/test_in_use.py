@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
-from unbraid.pipeline.performance.tools import _repeated
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.syntax import searching
 from unbraid.pipeline.syntax.distillation import Maps
@@ -13,7 +12,6 @@ from unbraid.pipeline.syntax.parallel import seed_set
 from unbraid.runtime.errors import InputError
 from unbraid.settings.profiles import plan
 from unbraid.syntax import parses
-from unbraid.syntax.indexing import index_in_memory
 
 
 @pytest.fixture(scope="module")
@@ -63,15 +61,6 @@ def test_random_fillers_ask_no_language_model(run):
     seeds = seed_set(run)
     by_lot, written = Maps(without, seeds, by_lot=True), Maps(run, seeds)
     assert by_lot.train.siblings == written.train.siblings and by_lot.inputs != written.inputs
-
-
-def test_a_repeated_index_finds_each_copy():
-    def transform(sentences):
-        return [np.eye(26)[[ord(word) - 97 for word in words]] for words in sentences]
-
-    index = _repeated(index_in_memory([[*"abc"], [*"de"], [*"fgh"]], transform), 3)
-    hits = index.search([[*"fgh"]], k=3)
-    assert list(hits["index"]) == [2, 5, 8] and list(hits["score"]) == [1, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ NAMES, FLAGS, DEFAULTS, OUTPUTS = (
 )
 TEXT = "a small tree with white flowers"
 NEW_DEFAULTS = {"defining.model.drafts"}  # the versions of the stages that read these were raised
-DROPPED = {"induction"}  # with their notebooks; the changelog says to delete them
+DROPPED = {"induction", "performance"}  # with their notebooks; the changelog says to delete them
 
 
 def lacking(owner, members):

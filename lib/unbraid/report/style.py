@@ -31,8 +31,6 @@ def _declared() -> dict[str, str]:
 MODEL_COLOURS = _declared() | {
     "dsr_vae (separate)": RED,
     "define": GREEN,
-    "unbraid": BLUE,
-    "unbraid (float32)": SKY,
     "distilled": RED,
     "syntax": RED,
     "meaning": GREEN,

@@ -26,8 +26,8 @@ from unbraid.runtime.progress import CHANNEL, notice
 from unbraid.settings.profiles import Plan
 from unbraid.settings.project import NOTEBOOKS, READS_SWEEP
 
-# Side by side, those whose models the others use start first, and these two wait to be alone.
-_EARLY, _ALONE = ("08", "06", "10", "02", "15", "09"), ("12", "00")
+# Side by side, those whose models the others use start first, and the overview waits for all.
+_EARLY, _LAST = ("08", "06", "10", "02", "15", "09"), "00"
 _SECONDS_BETWEEN_LOG_LINES = 15
 _KERNEL_OPTIONS = (
     "--IPKernelApp.log_level=CRITICAL",
@@ -70,7 +70,7 @@ def run_notebooks(plan: Plan, names: list[str]) -> None:
 
 def _side_by_side(plan: Plan, names: list[str]) -> list[str]:
     """Run those that may share the machine, if the settings ask for that, and give their names."""
-    chosen = [name for name in names if name[:2] not in _ALONE]
+    chosen = [name for name in names if name[:2] != _LAST]
     if not plan.settings.cluster.side_by_side or len(chosen) < 3:
         return []
     if len(shares := workers(plan.settings)) < 2:

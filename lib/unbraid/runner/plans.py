@@ -47,9 +47,8 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
         "modelling.hypernyms": settings.modelling.hypernyms and numbers & {"06", "17"},
         "defining.shaped_words": settings.defining.shaped_words and "17" in numbers,
         "editing.rewrites": settings.editing.rewrites and "10" in numbers,
-        "syntax.reparse": settings.syntax.reparse and numbers & {"07", "12"},
+        "syntax.reparse": settings.syntax.reparse and "07" in numbers,
         "meaning.parse": settings.meaning.parse and "14" in numbers,
-        "performance.label_rows": settings.performance.label_rows and "12" in numbers,
     }
     for name, needed in parsing.items():
         if needed and not english.available():

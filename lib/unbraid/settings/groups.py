@@ -46,31 +46,6 @@ class Survey(Config):
     reference: bool = setting(False, "Compare with the reference labels, in notebook 01.")
 
 
-class Performance(Config):
-    vae: VAESettings = VAESettings()
-    batch_size: int = setting(64, "Definitions in a timed step.", ge=1, le=4096)
-    steps: int = setting(100, "Timed steps of the textbook model.", ge=2)
-    more_steps: int = setting(4, "Ours takes this many times as many.", ge=1, le=20)
-    valid_size: int = setting(256, "Definitions behind each validation loss.", ge=2)
-    score_rows: int = setting(10_000, "Rows of the codes whose scoring is timed.", ge=200)
-    score_size: int = setting(128, "Their dimensions.", ge=1, le=4096)
-    label_rows: int = setting(
-        0,
-        "The labeller is timed on this many and ten times as many; 0: not (no spaCy).",
-        ge=0,
-        le=9000,
-    )
-    corpus_rows: int = setting(
-        8000, "A cell's stages are timed on this many, and ten times.", ge=200
-    )
-    define_words: int = setting(96, "Words that `define` is timed on.", ge=2, le=10_000)
-    fit_groups: int = setting(4000, "The syntax map is fitted to this many, and ten times.", ge=20)
-    rewrite_seeds: int = setting(100, "Seeds that each way of writing variants is timed on.", ge=2)
-    searched: int = setting(
-        1000, "Search is timed on this many sentences, ten and a hundred times.", ge=20, le=5000
-    )
-
-
 class Settings(Config):
     seed: int = setting(0, "Seeds weights, batches, samples and scores.", ge=0, lt=2**32)
     device: str = setting("auto", "auto, cpu, cuda or cuda:N.", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
@@ -91,18 +66,17 @@ class Settings(Config):
     parsing: Parsing = Parsing()
     in_use: InUse = InUse()
     meaning: Meaning = Meaning()
-    performance: Performance = Performance()
 
 
 # The notebooks that a setting bears on. The longest matching path counts.
 _READERS = {
-    "seed": "01 02 03 04 05 06 07 08 09 10 12 13 14 15 16 17",
-    "data": "01 02 03 04 05 06 10 12 15 16 17",
+    "seed": "01 02 03 04 05 06 07 08 09 10 13 14 15 16 17",
+    "data": "01 02 03 04 05 06 10 15 16 17",
     "data.glossary": "10 17",
     "survey": "01",
-    "vae": "02 03 04 05 10 12 15",
-    "training": "02 03 04 05 10 12",
-    "scoring": "01 05 10 12 15",
+    "vae": "02 03 04 05 10 15",
+    "training": "02 03 04 05 10",
+    "scoring": "01 05 10 15",
     "scoring.grouping": "01 05",
     "scoring.reading": "01 05",
     "latent": "04",
@@ -113,28 +87,25 @@ _READERS = {
     "editing.train_words": "04 05 10",
     "editing.test_words": "04 10",
     "editing.prior_spread": "04 10",
-    "modelling": "06 12 16",
-    "modelling.flan": "06 12",
-    "modelling.corpora": "06 12",
+    "modelling": "06 16",
+    "modelling.flan": "06",
+    "modelling.corpora": "06",
     "modelling.test_words": "06 16 17",
     "modelling.hypernyms": "06 16 17",
     "defining": "17",
-    "defining.model": "10 12 17",
+    "defining.model": "10 17",
     "sweep": "05",
-    "syntax": "08 09 12 13 14",
-    "syntax.seeds": "07 08 09 12 13 14",
-    "syntax.generation": "07 08 09 12 13 14",
-    "syntax.reparse": "07 12",
+    "syntax": "08 09 13 14",
+    "syntax.seeds": "07 08 09 13 14",
+    "syntax.generation": "07 08 09 13 14",
+    "syntax.reparse": "07",
     "syntax.treebank": "08 09 13 14",
     "syntax.projected": "08",
     "syntax.fewer_seeds": "08",
     "parsing": "09",
     "in_use": "13",
-    "in_use.encoder": "12 13",
-    "in_use.sentences": "12 13",
     "meaning": "14",
     "steering": "15",
-    "performance": "12",
 }
 
 

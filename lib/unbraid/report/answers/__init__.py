@@ -28,7 +28,6 @@ FINDINGS: dict[str, Callable[[Results], Finding]] = {
     "09": syntax.parsing,
     "13": syntax.in_use,
     "14": syntax.meaning,
-    "12": syntax.costs,
 }
 
 

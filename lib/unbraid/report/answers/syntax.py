@@ -140,23 +140,3 @@ def meaning(results: Results) -> Finding:
         },
         "Sentences and definitions that no map was fitted to, with 95% intervals.",
     )
-
-
-def costs(results: Results) -> Finding:
-    speed = results.where(metric="speedup")
-    names = {"unbraid": "training a VAE", "lstm": "defining with the LSTM"}
-    bars = speed.bars(names | {"flan_t5": "defining with Flan-T5"})
-    hours = results.where(metric="projected_hours").table["value"].sum()
-    rate = results(model="define", metric="words_per_second")
-    return Finding(
-        "The published scale needs a GPU; the tools do not." if hours > 48 else "Little.",
-        [
-            f"On this machine the papers' own sizes would take {hours:,.0f} hours. Our VAE trains "
-            f"{bars[0]:.1f} times as fast as a textbook one.",
-            f"`define` takes {1 / rate:.1f} s a word.",
-            f"`distil` takes {results(model='distil', metric='seconds'):.0f} s, and a search of "
-            f"the largest corpus {results(model='search', metric='seconds_a_query').high:.2f} s.",
-        ],
-        {("Times as fast as the plain way", ".1f"): bars},
-        "Ratios within one run. The plain way is a textbook model, or one word at a time.",
-    )
