@@ -186,8 +186,8 @@ def _render_file(path: Path, page: Page) -> None:
     before = notebook.cells
     notebook.cells = [cell for cell in before if not is_users(cell)]
     after = _rendered(notebook, page).cells
-    sources = ([cell.source for cell in each] for each in (before, after))
-    blocks = SequenceMatcher(None, *sources, autojunk=False).get_opcodes()
+    old, new = ([cell.source for cell in each] for each in (before, after))
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     notebook.cells, users = [], set()
     for _, start, end, first, last in blocks:
         ours = after[first:last]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
@@ -64,13 +65,14 @@ def trains_in_bfloat16(model: nn.Module, precision: str = "auto") -> bool:
 @contextmanager
 def bfloat16(device: torch.device, enabled: bool) -> Iterator[None]:
     """Mixed precision. Where a processor lacks it, oneDNN has no LSTM, so torch's own is used."""
-    onednn = torch.backends.mkldnn.enabled
-    torch.backends.mkldnn.enabled = onednn and (not enabled or native_bfloat16())
+    onednn: Any = torch.backends.mkldnn
+    was_enabled = onednn.enabled
+    onednn.enabled = was_enabled and (not enabled or native_bfloat16())
     try:
         with torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled):
             yield
     finally:
-        torch.backends.mkldnn.enabled = onednn
+        onednn.enabled = was_enabled
 
 
 @contextmanager

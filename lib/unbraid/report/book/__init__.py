@@ -97,7 +97,7 @@ def write_book(folder: Path) -> Path:
     if not chapters:
         raise InputError(f"{folder} has no executed notebooks. Give the folder of a run.")
     files = {f"book/{name}": text.encode() for name, text in pages(chapters).items()}
-    tables = []
+    tables: list[Path] = []
     for chapter in chapters:
         files |= _tables(chapter.name, chapter.body)
         tables += folder.glob(f"tables/{escape(chapter.name)}_[0-9]*.*")
