@@ -229,6 +229,28 @@ def test_senses_keep_their_own_part_of_speech_and_get_ids(read):
     assert list(read(json.dumps([entry])).id) == ["7.1", "7.2"]
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"pot": "a pan", "cup": {"definition": "a bowl"}},
+        {"Kitchen": {"pot": "a pan"}, "Table": {"cup": "a bowl"}},
+        {"version": "1.0", "title": "My words", "glossary": {"pot": "a pan", "cup": "a bowl"}},
+        {
+            "meta": {"by": "Ann Pell"},
+            "terms": [{"word": "pot", "def": "a pan"}],
+            "more": {"cup": "a bowl"},
+        },
+        {"glossary": [["pot", "a pan"], ["cup", "a bowl"]]},
+    ],
+)
+def test_no_entry_of_a_document_is_lost(read, document):
+    assert pairs(read(json.dumps(document))) == [("pot", "a pan"), ("cup", "a bowl")]
+
+
+def test_a_cell_that_looks_like_rows_is_read_on_request():
+    assert len(read_definitions(CASES / "quote.csv", format="table")) == 2
+
+
 def test_plain_lines_are_not_taken_for_markup(read):
     lines = ["hash: the sign # on a phone", "hash: a dish of *chopped* meat", 'or: "a" or "b"']
     assert pairs(read("\n".join(lines))) == [tuple(line.split(": ")) for line in lines]

@@ -72,7 +72,7 @@ def soft_breaks(lines: Sequence[str]) -> list[bool]:
     width, text = max(map(len, lines)), "".join(lines)
     is_paragraph = len(lines) <= 20 and text[0].isupper() and bool(_ENDED.search(text[-9:]))
     soft = [
-        len(line) + len(below.partition(" ")[0]) >= 0.8 * width >= 20
+        len(line) + len(below.partition(" ")[0]) >= 0.8 * width >= (20 if text.isascii() else 12)
         or (is_paragraph and below[0].islower() and not _ENDED.search(line[-9:]))
         for line, below in pairwise(lines)
     ]

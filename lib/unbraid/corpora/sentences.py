@@ -73,7 +73,9 @@ def _sentences(paragraph: Paragraph, language: str | None) -> Iterator[Sentence]
     text = " ".join(line for _, line in paragraph)
     starts = list(accumulate(len(line) + 1 for _, line in paragraph))
     for start, end in sentence_spans(text, language) if language else [(0, len(text))]:
-        if words := any_words(written := text[start:end].strip()):
+        written = text[start:end].strip()
+        is_rule = language and not written.strip("*-=_~#. ")  # such as "* * *"
+        if not is_rule and (words := any_words(written)):
             yield Sentence(
                 paragraph[bisect_right(starts, start + 1, hi=len(starts) - 1)][0], written, words
             )

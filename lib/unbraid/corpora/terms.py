@@ -66,14 +66,21 @@ def read_terms(
 
 def _is_names(source: Source, is_table: bool, cells: Sequence[str]) -> bool:
     """A plain list may well begin with the term "word", and any list with "long term"."""
+    is_table = is_table or len(cells) > 1
     is_titled = any(
-        rank(head, "term") == 0 and (cell == head or " " not in cell or cell[0].isupper())
+        rank(head, "term") == 0
+        and (cell == head or " " not in cell or (is_table and cell[0].isupper()))
         for cell, head in zip(cells, heads(cells), strict=True)
     )
-    is_usual = named(cells, "term") and (is_table or len(cells) > 1)
+    is_usual = named(cells, "term") and is_table
     return is_stated(source, cells) or is_titled or bool(is_usual)
 
 
 def _has_header(rows: list[Row]) -> bool | None:
     cells = rows[0].cells
-    return None if named(cells, "term") or named(cells, "pos") or named(cells, "id") else False
+    titles = heads([cell for cell in cells if cell.istitle()])
+    return (
+        None
+        if named([*cells, *titles], "term") or named(cells, "pos") or named(cells, "id")
+        else False
+    )

@@ -34,10 +34,10 @@ def named_delimiter(name: str) -> str:
     return delimiter
 
 
-def _parts_cells(delimiter: str, line: str) -> bool:
-    """Whether the line has it as a program writes it. Prose puts a space after punctuation."""
+def _parting(delimiter: str) -> str:
+    """A pattern for it as a program writes it. Prose puts a space after punctuation."""
     loose = {",": r"(?! [^\"]|(?<=\d,)\d{3}\b(?![,.]\d))", ";": r'(?! [^"])'}.get(delimiter, "")
-    return bool(re.search(re.escape(delimiter) + loose, line.rstrip(" ")))
+    return re.escape(delimiter) + loose
 
 
 def find_delimiter(source: Source, content: Content, is_names: IsNames, prose: bool) -> str:
@@ -57,7 +57,11 @@ def find_delimiter(source: Source, content: Content, is_names: IsNames, prose: b
     if getattr(source.options, "decimal", None) == "," and '"' not in text:
         usual = [d for d in usual if d != ","]
     is_stated = not prose or source.options.format == "table" or source.options.header
-    found = [d for d in usual if 2 * sum(_parts_cells(d, line) for line in bare) >= len(bare)]
+    found = [
+        d
+        for d in usual
+        if 2 * sum(bool(re.search(_parting(d), line)) for line in bare) >= len(bare)
+    ]
     found = usual if not prose else found or (usual if is_stated else [])
     if len(found) > 1 and "\t" not in found:
         from clevercsv import Detector
@@ -125,12 +129,17 @@ def _quoted(
     below = [part for cell in cells for part in cell.split("\n")[1:] if part.strip()]
     if mark == "\t" and any(mark in part for part in below):  # often written with no quoting
         return None
-    if below and all(_parts_cells(mark, part) for part in below):
+    # What a stray mark has joined is a run of lines that are each a whole row.
+    whole = [line, *(text for _, text in islice(tee(lines)[1], reader.line_num - 1))]
+    parting = re.escape(mark) if f'{mark} "' in line else _parting(mark)
+    counts = [len(re.findall(parting, _QUOTED.sub("", text))) for text in whole if text.strip()]
+    are_rows = len(cells) > 1 and 2 * counts.count(len(cells) - 1) > len(counts)
+    if below and are_rows and source.options.format != "table":
         raise source.error(
             number,
             f"a quotation mark opens a cell that takes in the rows down to line "
-            f"{number + reader.line_num - 1}. Close or delete the mark. If that is one cell, save "
-            "the table as xlsx.",
+            f"{number + len(whole) - 1}. Close or delete the mark. If that is one cell, give "
+            "--format table or save the table as xlsx.",
         )
     for _ in range(reader.line_num - 1):
         next(lines)

@@ -1,5 +1,6 @@
 """Flat records from JSON, YAML or Parquet, in the shapes that people and pandas write."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -12,6 +13,11 @@ from unbraid.corpora.files.source import Records, Source
 
 KEYED = ("parquet", "json", "yaml")
 _DEEPEST = 20
+_WRAPPERS = ("glossary", "terms", "entries", "words", "data")
+_DETAILS = re.compile(
+    r"(?i)[$@_].*|meta.*|info|header|title|name|description|version|authors?|sources?|licen[cs]e"
+    r"|copyright|date|created|updated|comments?|notes?|tags"
+)
 Record = dict[str, Any]
 
 
@@ -89,7 +95,7 @@ class _Walk:
             if (
                 len(keys) == 1
                 or self.field != "text"
-                or (is_named and not all(map(_is_prose, items)))
+                or (is_named and (len(keys) == 2 or not all(map(_is_prose, items))))
             ):
                 return iter([value])
         is_entry = named(keys, "tokens") or (
@@ -118,18 +124,32 @@ class _Walk:
             if _has_terms(item)
             or (isinstance(item, dict) and not are_records and not self._is_record(item))
         }
+        lists = [key for key, item in entries.items() if isinstance(item, list)]
+        is_wrapper = len(lists) == 1 and lists[0].lower() in _WRAPPERS and len(entries) < 8
         for key, item in entries.items():
-            is_empty = isinstance(item, dict | list) and not item
-            is_detail = (
-                isinstance(item, dict) and key in groups and not any(map(_is_entry, item.values()))
+            values = item.values() if isinstance(item, dict) else _listed(item)
+            is_aside = (
+                bool(groups or is_wrapper)
+                and key not in lists[:is_wrapper]
+                and not _has_terms(item)
             )
-            if is_empty or (groups and not _holds_records(item)) or (is_detail and len(groups) > 1):
+            is_bare = not any(isinstance(v, dict | list) or " " in str(v) for v in values)
+            is_alone = groups == {key} and not lists
+            if (
+                is_aside
+                and not is_alone
+                and (_DETAILS.fullmatch(key) or (is_bare and key not in groups))
+            ):
                 self.source.note(f"the key '{key:.60}' is passed over, as it holds no entries.")
+            elif is_aside and is_bare and lists:
+                raise self.source.error(
+                    1, f"'{key:.60}' may hold entries, or details. Keep one list."
+                )
             elif key in groups and isinstance(item, dict):
                 yield from self._mapping(item, depth + 1)
             elif _holds_records(item):
                 yield from self._items(_listed(item), key, depth)
-            elif isinstance(item, list) and (self.field != "text" or key.lower() == "data"):
+            elif isinstance(item, list) and (self.field != "text" or is_wrapper):
                 yield from item
             else:
                 yield {"term": key, "text": item}
@@ -164,7 +184,3 @@ def _has_terms(value: object) -> bool:
 
 def _is_prose(value: object) -> bool:
     return isinstance(value, str) and len(value.split()) > 2
-
-
-def _is_entry(value: object) -> bool:
-    return _holds_records(value) or any(map(_is_prose, _listed(value)))

@@ -109,7 +109,9 @@ def table_of_records(source: Source, records: Records, kind: Kind) -> Table:
             yield Row(line, [*map(values.get, known)])
 
     rest = keyed()
-    return Table(names, list(islice(rest, SAMPLE_ROWS)), rest, first[0][0])
+    head = list(islice(rest, SAMPLE_ROWS))
+    head = [Row(line, cells + [None] * (len(names) - len(cells))) for line, cells in head]
+    return Table(names, head, rest, first[0][0])
 
 
 def table_of_rows(

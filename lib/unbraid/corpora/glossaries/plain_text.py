@@ -12,11 +12,10 @@ from unbraid.corpora.glossaries.fields import definitions_of
 from unbraid.corpora.glossaries.rows import from_table
 
 _TERM_FIRST = [
-    re.compile(rf"(?:[-*•] +|\d+[.)] +)?((?:\S+ ){{0,11}}?\S+?)\s*{mark}\s+(\S.*)")
-    for mark in (":", r"\s(?:--?|\u2013|\u2014)", "=")
+    re.compile(rf"(?:[-*•] +|\d+[.)] +)?((?:\S+ ){{0,11}}?\S+?)\s*{mark}(\S.*)")
+    for mark in (r":(?:\s+|(?=[^\W\d]))", r"\s(?:--?|\u2013|\u2014)\s+", r"=\s+")
 ]
-_RULE = re.compile(r"#+ .*|[-=_*]{3,}")
-_HEADING = re.compile(rf"{_RULE.pattern}|[^a-z\s]\S*(?: \S+){{0,2}}(?<![.,;])|\w")
+_HEADING = re.compile(r"#+ .*|\W*\w?\W*|(?!An? |The |To )[A-Z\d]\S*(?: \S+){0,2}(?<![.,;])")
 _MARKUP = re.compile(r"[\W\d_]+$|[<\\@|;]|#+ |\*\*|.*(?:[{\[(:]|[\"')];|[\"'}],|\S::.*|\S> \.)$")
 _CUT_SHORT = re.compile(r".* (?:the|an?|and|or|that|which|its|their)$")
 _ADVICE = (
@@ -28,23 +27,29 @@ _ADVICE = (
 def from_lines(source: Source, table: Table) -> Found:
     """If most lines open with a term and one mark, all are read so, and headings are skipped."""
     lines = table.column(0) if table.head else []
-    if reason := _fault(lines):
-        raise source.error(table.line, f"{reason}. {_ADVICE}")
-    entries = [line for line in lines if line[1:] and not _RULE.fullmatch(line)]
     for pattern in () if table.has_header else _TERM_FIRST:
+        entries = [
+            line for line in lines if pattern.fullmatch(line) or not _HEADING.fullmatch(line)
+        ]
         terms = Counter(match[1] for line in entries if (match := pattern.fullmatch(line)))
-        if 2 * terms.total() > len(entries):
+        if (
+            2 * terms.total() > len(entries)
+            and 3 * terms.total() > len(lines)
+            and not _fault(entries)
+        ):
             if {"term", "text"} <= named_fields([term for term in terms if terms[term] > 1]):
                 raise source.error(table.line, f"each line is a record's field. {_ADVICE}")
             source.note("each line is read as a term and its definition (--format lines).")
             return _parted(source, table, pattern)
+    if reason := _fault(lines):
+        raise source.error(table.line, f"{reason}. {_ADVICE}")
     return from_table(source, table)
 
 
 def _parted(source: Source, table: Table, pattern: re.Pattern[str]) -> Found:
     number = 0
     for line, (text,) in table.rows():
-        match = None if text.startswith("# ") else pattern.fullmatch(text)
+        match = None if re.fullmatch(r"#+ .*|\W*\w?\W*", text) else pattern.fullmatch(text)
         if not match and (not number or _HEADING.fullmatch(text)):
             source.summary.skip("heading", line)
             continue
