@@ -103,7 +103,11 @@ def test_python_examples_do_what_their_page_says(name, page, files, monkeypatch,
         assert capsys.readouterr().out == blocks(page, "text")[0]
     for text in blocks(page, "yaml"):
         parameters = yaml.safe_load(text)
-        assert leaves(parameters["settings"]).keys() == set(plan(**parameters).chosen())
+        for plugin in parameters["settings"].get("plugins", ()):
+            (files / plugin).write_text(next(code for code in examples if f"# {plugin}" in code))
+        assert leaves(parameters["settings"]).keys() - {"plugins"} == set(
+            plan(**parameters).chosen()
+        )
     VAE_MODELS.pop("free_bits", None)
 
 

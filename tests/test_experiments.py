@@ -118,7 +118,11 @@ def test_a_setting_that_no_chosen_notebook_reads_is_pointed_out():
     (sentence,) = without_effect(planned, ["08_triplet_distillation"])
     assert "Did you mean 'syntax.triplets.training.epochs'?" in sentence
     assert without_effect(planned, ["10_role_editing"]) == []
-    assert {name for name in Settings.model_fields if not readers(name)} == {"device", "cluster"}
+    assert {name for name in Settings.model_fields if not readers(name)} == {
+        "device",
+        "cluster",
+        "plugins",
+    }
 
 
 def test_results_have_a_column_for_each_chosen_setting_that_bears_on_them(tmp_path):

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -34,6 +35,18 @@ def test_the_wheel_works_outside_the_checkout(unpacked, command, tmp_path):
     result = command("run", "smoke", "--only", "00", cwd=tmp_path, **path)
     assert result.returncode == 0, result.stderr
     assert "not run" in (tmp_path / "outputs/smoke/book/00_overview.html").read_text("utf-8")
+
+
+def test_a_researchers_own_vae_reaches_table_4_with_no_checkout(unpacked, command, tmp_path):
+    page = (CHECKOUT / "docs" / "library.md").read_text("utf-8")
+    (own := tmp_path / "own").mkdir()
+    (own / "mine.py").write_text(re.findall(r"```python\n(# mine.py.*?)```", page, re.S)[0])
+    (own / "mine.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.S)[0])
+    words = "run own/mine.yaml --profile smoke --only 05 --out run"
+    result = command(*words.split(), cwd=tmp_path, PYTHONPATH=str(unpacked))
+    assert result.returncode == 0, result.stderr
+    tables = [path.read_text("utf-8") for path in (tmp_path / "run/tables").glob("05_*.csv")]
+    assert any("published" in table and "free_bits,this run" in table for table in tables)
 
 
 def test_the_citation_has_this_version_and_both_papers():

@@ -10,6 +10,8 @@ from types import CodeType, FunctionType
 
 from pydantic import BaseModel
 
+EDITED = {"unbraid"}  # packages whose code counts in a key even where they are installed
+
 
 def fingerprint(value: object) -> str:
     """A short digest of settings, classes of model and JSON-like values.
@@ -52,7 +54,7 @@ def _is_installed(value: FunctionType | type) -> bool:
     """Whether it is Python's own or another package's, which nobody edits between runs."""
     package = (value.__module__ or "").partition(".")[0]
     file = getattr(sys.modules.get(package), "__file__", None) or ""
-    return package in sys.stdlib_module_names or (package != "unbraid" and "-packages" in file)
+    return package in sys.stdlib_module_names or (package not in EDITED and "-packages" in file)
 
 
 def _code(value: object, seen: set[object]) -> object:

@@ -49,6 +49,9 @@ class Survey(Config):
 class Settings(Config):
     seed: int = setting(0, "Seeds weights, batches, samples and scores.", ge=0, lt=2**32)
     device: str = setting("auto", "auto, cpu, cuda or cuda:N.", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    plugins: tuple[str, ...] = setting(
+        (), "Python files, relative to the parameter file, or modules, with your own kinds of VAE."
+    )
     data: Data = Data()
     survey: Survey = Survey()
     vae: VAESettings = VAESettings()
@@ -110,7 +113,7 @@ _READERS = {
 
 
 def readers(name: str) -> list[str]:
-    """The numbers of the notebooks whose results it can change: none for `device` and `cluster`."""
+    """The numbers of the notebooks whose results it can change: none for `device` and the like."""
     while name and name not in _READERS:
         name = name.rpartition(".")[0]
     return _READERS.get(name, "").split()

@@ -16,6 +16,7 @@ from unbraid.runtime.keys import fingerprint
 from unbraid.settings.groups import Settings, readers
 from unbraid.settings.meaning import DICTIONARIES, STS
 from unbraid.settings.modelling import TEXTS, VECTORS
+from unbraid.settings.plugins import anchored, load_plugin
 from unbraid.settings.project import PARAMS, notebook_names, outputs_folder, profile_names
 
 DEFAULT_PROFILE = "quick"
@@ -26,7 +27,7 @@ _GRID = {
     "data.corpus": "sweep.corpora",
     "vae.latent_size": "sweep.latent_sizes",
 }
-_AXES = (*_GRID, "sweep", "cluster", "device", "data.file")
+_AXES = (*_GRID, "sweep", "cluster", "device", "plugins", "data.file")
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ def read_parameters(path: Path) -> Values:
             is_setting = key in setting_types(Settings)
             advice = "Put it under 'settings'." if is_setting else suggest(str(key), _PARAMETERS)
             raise InputError(f"{path}: unknown key '{key}'. {advice}")
+    if isinstance(settings := found.get("settings"), dict) and "plugins" in settings:
+        settings["plugins"] = anchored(settings["plugins"], path.parent)
     return found
 
 
@@ -144,6 +147,10 @@ def plan(profile: str = DEFAULT_PROFILE, settings: object = None, out: object = 
             f"There is no profile '{profile}'. {suggest(str(profile), profile_names())}"
         )
     changes = merge({}, _as_mapping(settings))
+    if "plugins" in changes:  # first, as the other settings may name the kinds in them
+        changes["plugins"] = anchored(changes["plugins"], Path.cwd())
+        for plugin in Settings.checked({"plugins": changes["plugins"]}).plugins:
+            load_plugin(plugin)
     resolved = _resolved(over(profile_settings(profile), changes))
     _check_paths(resolved)
     check_cells(resolved)
