@@ -9,8 +9,11 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from unbraid import metrics
+from unbraid.cli.scoring import _print_scores
 from unbraid.metrics import Protocol, score
 from unbraid.metrics.forest import sentence_gains
+from unbraid.metrics.inputs import as_arrays
+from unbraid.metrics.sample import prepare
 
 CHEAP = Protocol(points=200, votes=200, trees=4, resamples=8, shuffles=1)
 
@@ -102,9 +105,11 @@ def test_sentence_gains_sum_to_gini_importance():
     assert gains / gains.sum() == pytest.approx(tree.feature_importances_)
 
 
-def test_the_forest_agrees_with_scikit_learns():
+@pytest.mark.parametrize("idle", [0, 122])
+def test_the_forest_agrees_with_scikit_learns(idle):
     codes, factors = noisy(1000, 0)
     codes[:, :3] += 2 * factors
+    codes = np.c_[codes, np.random.default_rng(1).normal(size=(1000, idle))]
     forests = [
         RandomForestClassifier(30, random_state=0).fit(codes[:800], v[:800]) for v in factors.T
     ]
@@ -148,13 +153,111 @@ def test_noise_scores_at_chance_with_many_factors_that_few_sentences_have():
     assert table.loc["z_min_var_accuracy", "value"] < chance + 0.08
 
 
-def test_repeated_sentences_do_not_leak_across_the_split():
+@pytest.mark.parametrize(
+    "draw",
+    [
+        pytest.param(lambda r: r.normal(size=(500, 8)), id="continuous"),
+        pytest.param(lambda r: r.normal(size=(500, 1)), id="one dimension"),
+        pytest.param(lambda r: r.normal(size=(500, 8)).astype(np.float16), id="half precision"),
+        pytest.param(lambda r: r.integers(-8, 8, size=(500, 16)), id="quantised"),
+        pytest.param(lambda r: r.random((500, 64)) < 0.5, id="bits"),
+        pytest.param(lambda r: r.poisson(0.1, (500, 150)), id="bag of words"),
+        pytest.param(lambda r: np.c_[r.random(500), r.random((500, 5)) < 0.5], id="mixed"),
+    ],
+)
+def test_repeated_sentences_do_not_leak_across_the_split(draw):
     rng = np.random.default_rng(0)
-    codes, factors = rng.normal(size=(500, 8)), rng.integers(3, size=(500, 3))
+    codes, factors = draw(rng), rng.integers(3, size=(500, 3))
     once = score(codes, factors, protocol=CHEAP)
     often = score(np.tile(codes, (5, 1)), np.tile(factors, (5, 1)), protocol=CHEAP)
     pd.testing.assert_frame_equal(once, often)
     assert "2,000" in often.attrs["notes"][0]
+
+
+def counts():
+    z = np.random.default_rng(0).poisson(1, (5000, 3))
+    z[:50, 0] = np.arange(50)
+    return z
+
+
+def test_counts_are_not_thinned_as_repeats():
+    value = score(counts(), counts() > 0, protocol=CHEAP)["value"]
+    assert value["disentanglement"] > 0.95
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        pytest.param(lambda z, r: (np.log1p(z), z > 0), id="logarithms"),
+        pytest.param(lambda z, r: (z / (1 + z.sum(1))[:, None], z > 0), id="shares"),
+        pytest.param(lambda z, r: (np.tile(z, 4), z > 0), id="dimensions repeated"),
+        pytest.param(lambda z, r: (np.c_[z, r.random((5000, 9)) < 0.002], z > 0), id="rare flags"),
+        pytest.param(lambda z, r: (z[:, 0] / 7, z[:, 0] > 0), id="one dimension"),
+        pytest.param(lambda z, r: (np.eye(50)[z].reshape(5000, -1), z > 0), id="one-hot"),
+        pytest.param(lambda z, r: (z % 5 @ r.normal(size=(3, 8)), z % 5), id="rotated factors"),
+    ],
+)
+def test_other_codes_that_tie_by_chance_keep_their_rows(draw):
+    rng = np.random.default_rng(0)
+    sample, _ = prepare(*as_arrays(*draw(counts(), rng)), Protocol(), rng, [])
+    assert len(sample.codes) == 5000
+
+
+@pytest.mark.parametrize(("values", "least"), [(2, 1), (3, 1), (5, 1), (20, 0.98)])
+def test_a_perfect_code_is_explicit_in_its_middle_values_too(values, least):
+    rng = np.random.default_rng(0)
+    factors = rng.integers(values, size=(4000, 4))
+    value = score(factors + rng.normal(scale=0.05, size=factors.shape), factors, protocol=CHEAP)
+    assert value.loc["explicitness", "value"] >= least - 1e-4
+
+
+def test_ties_for_the_least_variance_are_broken_by_lot():
+    rng = np.random.default_rng(0)
+    factors = rng.integers(2, size=(5000, 2))
+    codes = np.c_[factors, rng.random(5000) < 0.005]
+    one, other = (score(z, factors).loc["z_min_var_accuracy"] for z in (codes, codes[:, ::-1]))
+    pd.testing.assert_series_equal(one, other)
+    # The third dimension is constant in 73% of batches, wins half of those, and is half right.
+    assert one["value"] == pytest.approx(1 - 0.995**64 / 4, abs=0.06)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (0.1, -0.7), (3, 10**9)])
+def test_whole_numbers_stay_in_their_bins(scale, offset):
+    x = np.tile(np.arange(21), 100)
+    codes = np.c_[x * scale + offset, np.arange(2100) // 21 % 2]
+    assert score(codes, x > 0, protocol=CHEAP).loc["mig", "value"] == pytest.approx(1)
+
+
+def test_scores_that_a_sample_cannot_support_are_marked(capsys):
+    rng = np.random.default_rng(0)
+    table = score(rng.normal(size=(500, 768)), rng.integers(3, size=(500, 4)), protocol=CHEAP)
+    anything = table.query("low == 0 and high == 1")
+    assert list(anything.index) == table.attrs["unsupported"] == ["disentanglement", "completeness"]
+    assert score(*noisy(300, 0), protocol=CHEAP).attrs["unsupported"] == []
+    _print_scores(table, "table")
+    printed = capsys.readouterr()
+    assert printed.out.count("unsupported") == 2
+    assert "500 rows of 768 dimensions cannot support" in printed.err
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_order_and_names_change_no_score_beyond_its_sampling_noise(seed):
+    rng = np.random.default_rng(seed)
+    codes, factors = noisy(800, seed)
+    codes = np.c_[codes, rng.poisson(factors[:, 0] + 1), rng.random(800) < 0.01]
+    protocol = Protocol(points=200, votes=200, shuffles=1)
+    table, rows = score(codes, factors, protocol=protocol), rng.permutation(800)
+    renamed = score(codes, np.array(["z", "a", "m"])[factors], protocol=protocol)
+    pd.testing.assert_frame_equal(renamed, table)
+    for changed in (
+        (rng.permutation(codes, axis=1), factors),
+        (codes, factors[:, ::-1]),
+        (codes[rows], factors[rows]),
+    ):
+        other = score(*changed, protocol=protocol)
+        assert ((other["low"] <= table["high"]) & (table["low"] <= other["high"])).all()
+        exact = ["mig", "modularity"]
+        np.testing.assert_allclose(other.loc[exact, "value"], table.loc[exact, "value"])
 
 
 def test_intervals_cover_the_mean_over_fresh_samples():

@@ -101,13 +101,74 @@ def test_scalars_and_text_are_no_tables(wrong):
             call()
 
 
-def test_a_shuffled_index_and_an_id_are_noted_but_change_nothing():
-    codes, factors = pd.DataFrame(CODES), pd.DataFrame(FACTORS)
-    table = score(codes, factors.set_axis(range(399, -1, -1)))
-    pd.testing.assert_frame_equal(table, score())
-    assert "different orders" in notes(table)
-    assert "Dimension 'id'" in notes(score(codes.assign(id=range(400)), factors))
-    assert notes(score(codes, factors.set_axis(range(1, 401)))) == notes(score())
+TABLE, NAMED = pd.DataFrame(CODES).add_prefix("z"), pd.DataFrame(FACTORS, columns=list("abc"))
+IDS = [f"s{row}" for row in range(400)]
+PARTS = {"doc_id": np.arange(400) // 20, "sent_id": np.arange(400) % 20}
+
+
+def shuffled(table):
+    return table.sample(frac=1, random_state=0)
+
+
+def renumbered(table):
+    return shuffled(table).reset_index(drop=True)
+
+
+@pytest.mark.parametrize(
+    ("codes", "factors"),
+    [
+        (TABLE, shuffled(NAMED)),
+        (TABLE.set_axis(IDS), shuffled(NAMED.set_axis(IDS))),
+        (
+            TABLE.assign(**PARTS).set_index([*PARTS]),
+            shuffled(NAMED.assign(**PARTS).set_index([*PARTS])),
+        ),
+        (TABLE.assign(id=IDS).reset_index(), renumbered(NAMED.assign(id=IDS)).reset_index()),
+        (TABLE.assign(id=range(400)), shuffled(NAMED.rename_axis("id"))),
+        (TABLE.assign(text=IDS), renumbered(NAMED.assign(sentence=IDS))),
+        (TABLE.reset_index(), renumbered(NAMED.reset_index())),
+        (TABLE.assign(b=NAMED["b"].map("value {}".format), a=NAMED["a"]), shuffled(NAMED)),
+        (TABLE.set_axis([*"abcde"], axis=1), NAMED),
+        (TABLE, NAMED.set_axis(range(799, 0, -2))),
+        (TABLE.set_axis([7] * 400), NAMED.set_axis([7] * 400)),
+        (np.c_[np.arange(400) * 7 % 401, CODES], NAMED.set_axis(IDS)),
+    ],
+)
+def test_rows_are_paired_by_label_and_ids_and_factors_are_no_dimensions(codes, factors):
+    pd.testing.assert_frame_equal(score(codes, factors), score())
+    information = metrics.mutual_information(codes, factors)[[*"abc"]]
+    np.testing.assert_allclose(information, metrics.mutual_information(CODES, FACTORS))
+
+
+def test_a_series_and_ids_in_two_columns_are_paired_too():
+    whole = metrics.mutual_information(CODES, FACTORS)
+    alone = metrics.mutual_information(TABLE["z0"], shuffled(NAMED)["a"])
+    assert alone.loc[0, "a"] == pytest.approx(whole.loc[0, 0])
+    codes = pd.DataFrame(PARTS).join(TABLE)
+    found = metrics.mutual_information(codes, renumbered(NAMED.assign(**PARTS)))
+    assert list(found.index) == [2, 3, 4, 5, 6]
+    np.testing.assert_allclose(found[[*"abc"]], whole)
+
+
+@pytest.mark.parametrize(
+    ("codes", "factors", "message"),
+    [
+        (TABLE.set_axis(IDS), NAMED.set_axis([*IDS[1:], "other"]), "paired by index"),
+        (TABLE.set_axis([0, 1] * 200), NAMED.set_axis([1, 0] * 200), "paired by index"),
+        (TABLE.assign(id=range(400)), NAMED.assign(id=range(1, 401)), "paired by id"),
+        (TABLE.assign(a=NAMED["a"]), renumbered(NAMED), "'a' in different orders"),
+    ],
+)
+def test_rows_that_cannot_be_paired_are_refused_unless_taken_as_given(codes, factors, message):
+    for call in (unbraid.score, metrics.mutual_information):
+        with pytest.raises(InputError, match=message):
+            call(codes, factors)
+    assert len(unbraid.score(codes, factors, protocol=CHEAP, as_given=True))
+
+
+def test_ranks_and_the_factors_themselves_are_codes():
+    assert len(metrics.mutual_information(TABLE.rank(), NAMED)) == 5
+    assert score(NAMED, NAMED).loc["mig", "value"] > 0.98
 
 
 def test_codes_are_counted_before_they_are_copied_and_never_changed():
@@ -244,6 +305,8 @@ def spoilt(value):
         (spoilt(np.nan), FACTORS, "row 7, dimension 2"),
         (spoilt(-np.inf), FACTORS, "row 7, dimension 2"),
         (pd.DataFrame(spoilt(np.nan)).astype("Float64"), FACTORS, "row 7, dimension 2"),
+        (pd.DataFrame(CODES[:0]), pd.DataFrame(FACTORS[:0]), "empty"),
+        (pd.DataFrame(CODES), pd.DataFrame({"roles": [["O"]] * 400}), "one label a row"),
         (pd.DataFrame(CODES).assign(word="cat"), FACTORS, "real numbers.*cat"),
         (CODES * 1j, FACTORS, "real numbers"),
         ([[1.0, 2.0], [3.0]], FACTORS, "real numbers"),

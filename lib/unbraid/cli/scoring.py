@@ -48,7 +48,7 @@ def score(
     values, labels = read_codes_and_factors(codes, factors, **options)
     print(*labels.attrs["notes"], sep="\n", file=sys.stderr)
     try:
-        table = unbraid.score(values, labels, seed)
+        table = unbraid.score(values, labels, seed, as_given=True)  # The reader has paired them.
     except InputError as error:
         raise InputError(f"{codes} and {factors}: {error}") from None
     _print_scores(table, format)
@@ -77,4 +77,6 @@ def _print_scores(table: "pd.DataFrame", format: str) -> None:
     if format == "csv":
         print(table.to_csv(float_format="%.6f", lineterminator="\n"), end="")
     else:
-        print(table.rename_axis(None).to_string(float_format="{:.3f}".format))
+        shown = table.map("{:.3f}".format).rename_axis(None)
+        shown.loc[table.attrs["unsupported"], "value"] = "unsupported"
+        print(shown.to_string())

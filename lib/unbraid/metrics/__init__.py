@@ -6,7 +6,7 @@ from typing import Any
 from unbraid.metrics.protocol import Protocol
 
 # Raised whenever a change alters a score, so that stored scores are computed again.
-METRICS_VERSION = 1
+METRICS_VERSION = 2
 
 # Imported on first use, so that checking a run's settings does not wait for scikit-learn.
 _HOMES = {

@@ -1,6 +1,7 @@
 """Explicitness (Ridgeway and Mozer 2018): how well a linear probe reads each value of a factor."""
 
 import numpy as np
+from scipy.special import log_softmax
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 
@@ -9,16 +10,19 @@ from unbraid.metrics.sample import Sample
 
 
 def explicitness(sample: Sample, factor: np.ndarray, subsets: np.ndarray) -> np.ndarray:
-    """One factor's mean one-versus-rest AUC, (s,), on the test sentences in `subsets` (s, n)."""
+    """One factor's mean one-versus-rest AUC, (s,), on the test sentences in `subsets` (s, n).
+
+    A value is ranked by its probability among all the values: no margin of its own could single
+    out one that lies between two others.
+    """
     train, test = ~sample.test & (factor != MISSING), sample.test & (factor != MISSING)
-    values = np.unique(factor[train])
-    if len(values) == 2:  # Both values pose the same question.
-        values = values[:1]
-    x_train, x_test = sample.codes[train].astype(np.float32), sample.codes[test]
-    probes = (LogisticRegression(max_iter=200).fit(x_train, factor[train] == v) for v in values)
+    probe = LogisticRegression(max_iter=200)
+    probe.fit(sample.codes[train].astype(np.float32), factor[train])
     # einsum gives equal codes equal margins; a blocked matrix product can break their ties.
-    margins = np.column_stack([np.einsum("nd,d->n", x_test, probe.coef_[0]) for probe in probes])
-    truth = factor[test, None] == values
+    margins = np.einsum("nd,vd->nv", sample.codes[test], probe.coef_) + probe.intercept_
+    if len(probe.classes_) > 2:  # Two values pose one question, which the margin answers.
+        margins = log_softmax(margins, axis=1)
+    truth = factor[test, None] == probe.classes_[-margins.shape[1] :]
     return np.array([_mean_auc(margins[rows], truth[rows]) for rows in subsets[:, test]])
 
 

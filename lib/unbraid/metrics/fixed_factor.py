@@ -84,6 +84,7 @@ def z_min_var(
     powers = np.ascontiguousarray(np.hstack([codes, codes**2]))
 
     def votes(groups: _Groups, count: int) -> np.ndarray:
+        """Each dimension's share of `count` votes, (1, d)."""
         rows = groups.batches((count, protocol.batch), rng).ravel()
         starts = np.arange(count + 1) * protocol.batch
         average = csr_array(
@@ -91,14 +92,19 @@ def z_min_var(
         )
         mean, mean_square = np.hsplit(average @ powers, 2)
         # Rounded, so that dimensions with no variance tie and rounding error cannot name a factor.
-        return (mean_square - mean**2).round(10).argmin(axis=1)
+        return _by_lot(-(mean_square - mean**2).round(10)).mean(axis=0, keepdims=True)
 
     held_out = round(protocol.votes * protocol.test_share)
-    tally = np.zeros((codes.shape[1], sample.labels.shape[1]))
-    np.add.at(tally, _draw(votes, sample, ~sample.test, protocol.votes - held_out), 1)
-    majority = tally.argmax(axis=1)
+    tally, _ = _draw(votes, sample, ~sample.test, protocol.votes - held_out)
+    majority = _by_lot(tally.T.round(10)).T  # (k, d)
     tests = (_draw(votes, sample, sample.test & rows, held_out) for rows in subsets)
-    return np.array([np.mean(majority[x] == y) if len(y) else np.nan for x, y in tests])
+    return np.array([np.vdot(x, majority[y]) / len(y) if len(y) else np.nan for x, y in tests])
+
+
+def _by_lot(merits: np.ndarray) -> np.ndarray:
+    """Each column's chance of winning its row, if ties for the most merit are broken by lot."""
+    best = merits == merits.max(axis=1, keepdims=True)
+    return best / best.sum(axis=1, keepdims=True)
 
 
 def _draw(
@@ -108,4 +114,6 @@ def _draw(
     groups = [_Groups(factor, mask) for factor in sample.labels.T]
     usable = [k for k, group in enumerate(groups) if len(group.rows)]
     observations = [observe(groups[k], count) for k in usable]
-    return np.concatenate(observations or [np.empty(0)]), np.repeat(usable, count)
+    return np.concatenate(observations or [np.empty(0)]), np.repeat(
+        usable, [*map(len, observations)]
+    )

@@ -12,6 +12,8 @@ from unbraid.metrics.inputs import MISSING, as_numbers
 from unbraid.metrics.protocol import Protocol
 from unbraid.metrics.sample import Sample
 
+_THRESHOLDS = 16  # that a tree may try in a dimension, for each value of the factor
+
 
 def disentanglement(importance: ArrayLike) -> float:
     """1 if each dimension matters to one factor, 0 if to all alike.
@@ -55,9 +57,13 @@ def grow_forest(
     """
     train, test = ~sample.test & (factor != MISSING), sample.test & (factor != MISSING)
     train[rng.permutation(np.flatnonzero(train))[protocol.forest_rows :]] = False
-    x_train, x_test = (sample.codes[rows].astype(np.float32) for rows in (train, test))
-    by_column = np.asfortranarray(x_train)  # A split reads one dimension of many rows.
     values, y = np.unique(factor[train], return_inverse=True)
+    # Few dimensions cost little, and need more thresholds each to tell the rows apart.
+    most = len(values) * max(_THRESHOLDS, _THRESHOLDS * 128 // sample.codes.shape[1])
+    by_column, x_test = (sample.codes[rows].astype(np.float32, order="F") for rows in (train, test))
+    for z_train, z_test in zip(by_column.T, x_test.T, strict=True):
+        _coarsen(z_train, y, z_test, most)
+    x_train, x_test = np.ascontiguousarray(by_column), np.ascontiguousarray(x_test)
     masks = subsets[:, train].T.astype(float)
     importance, votes = [], np.zeros((len(x_test), len(values)))
     for _ in range(protocol.trees):
@@ -77,19 +83,35 @@ def grow_forest(
     return Forest(np.array(importance), np.array(accuracy))
 
 
+def _coarsen(train: np.ndarray, y: np.ndarray, test: np.ndarray, most: int) -> None:
+    """Replace each code of one dimension by the number of thresholds below it: trees sort faster.
+
+    The best split never parts neighbours of one label, so the thresholds lie where the label
+    changes. A dimension that separates the values keeps them all; another, `most`, evenly spread.
+    """
+    order = train.argsort()
+    z, changes = train[order], np.r_[0, np.cumsum(np.diff(y[order]) != 0)]
+    starts = np.r_[0, np.flatnonzero(np.diff(z) > 1e-7) + 1, len(z)]  # of runs of equal codes
+    above = starts[1:-1][changes[starts[2:] - 1] > changes[starts[:-2]]]
+    above = above[np.linspace(0, len(above) - 1, min(most, len(above))).astype(int)]
+    train[order] = np.bincount(above, minlength=len(z)).cumsum()
+    test[:] = np.searchsorted((z[above - 1] + z[above]) / 2, test)
+
+
 def sentence_gains(tree: DecisionTreeClassifier, x: np.ndarray, y: np.ndarray) -> csr_array:
     """Gini importance, sentence by sentence: (n, d).
 
-    Each split on a sentence's path changes the probability of its true value. Summed over the
-    training sentences, those changes are exactly the fall in Gini impurity. So importance can be
-    taken on any subset of sentences without growing the tree again.
+    Each split on a sentence's path changes its Brier score. Summed over the training sentences,
+    those changes are exactly the fall in Gini impurity, and each is what the sum loses, to first
+    order, without that sentence. So importance can be taken on a subset without growing the tree.
     """
     paths = tree.decision_path(x, check_input=False)
     nodes, lengths = paths.indices, np.diff(paths.indptr)
-    probability = tree.tree_.value[nodes, 0, np.repeat(y, lengths)]
+    shares = tree.tree_.value[:, 0]
+    merit = (2 * shares - (shares**2).sum(axis=1, keepdims=True))[nodes, np.repeat(y, lengths)]
     dimension = tree.tree_.feature[nodes]
     is_split = dimension >= 0
-    change = np.diff(probability, append=0)
+    change = np.diff(merit, append=0)
     starts = paths.indptr - np.arange(len(x) + 1)  # Each path loses its leaf.
     return csr_array((change[is_split], dimension[is_split], starts), shape=x.shape)
 

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from unbraid.corpora.files.limits import within_memory
-from unbraid.metrics.inputs import MISSING, as_arrays, as_labels, as_numbers
+from unbraid.metrics.inputs import MISSING, as_labels, as_numbers
+from unbraid.metrics.pairing import paired
 from unbraid.metrics.sample import Sample
 from unbraid.runtime.errors import InputError
 
@@ -14,10 +15,11 @@ from unbraid.runtime.errors import InputError
 @within_memory("bin these codes")
 def mutual_information(codes: ArrayLike, factors: ArrayLike, bins: int = 20) -> pd.DataFrame:
     """I(z_j; y_k) in nats, dimension by factor, with each dimension cut into equal-width bins."""
-    z, v, names = as_arrays(codes, factors)
-    binned = _binned(z, bins)
+    z, v, names = paired(codes, factors, notes=[])
+    binned = _binned(z.to_numpy(), bins)
     information = np.column_stack([_information(binned, factor) for factor in v.T])
-    return pd.DataFrame(information, columns=names).rename_axis(index="dimension", columns="factor")
+    table = pd.DataFrame(information, index=z.columns, columns=names)
+    return table.rename_axis(index="dimension", columns="factor")
 
 
 def factor_entropy(factors: ArrayLike) -> pd.Series:
@@ -85,9 +87,11 @@ def _binned(codes: np.ndarray, bins: int) -> np.ndarray:
     """The bin of each code, (n, d), among equal-width bins over its dimension's range."""
     if bins < 2:
         raise InputError(f"bins must be 2 or more, not {bins}.")
-    width = np.ptp(codes, axis=0)
-    position = (codes - codes.min(axis=0)) / np.where(width > 0, width, 1)
-    return np.minimum((position * bins).astype(np.int64), bins - 1)
+    position = codes - codes.min(axis=0)
+    width = position.max(axis=0)
+    position /= np.where(width > 0, width, 1) / bins
+    position += 1e-9  # A code on an edge belongs above it, whichever way it has been rounded.
+    return np.minimum(position.astype(np.int64), bins - 1)
 
 
 def _information(binned: np.ndarray, factor: np.ndarray) -> np.ndarray:

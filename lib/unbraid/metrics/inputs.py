@@ -1,7 +1,6 @@
 """Check a user's codes and factors, and turn them into plain arrays."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
@@ -51,29 +50,6 @@ def as_numbers(values: Any, what: str, axes: int | None = None) -> np.ndarray:
     if axes not in (None, array.ndim):
         raise InputError(f"The {what} must have {axes} axes, but have the shape {array.shape}.")
     return array
-
-
-def doubts(codes: ArrayLike, factors: ArrayLike, matrix: np.ndarray) -> list[str]:
-    """Notes on signs that the rows are out of step, or that a dimension of `matrix` is an id."""
-    notes = []
-    if isinstance(codes, pd.DataFrame | pd.Series) and isinstance(
-        factors, pd.DataFrame | pd.Series
-    ):
-        ours, theirs = list(codes.index), list(factors.index)
-        if ours != theirs and Counter(ours) == Counter(theirs):
-            notes.append(
-                "The codes and the factors have the same index labels in different orders, but "
-                "rows were matched by position. To match by label, pass factors.loc[codes.index]."
-            )
-    names = list(codes.columns) if isinstance(codes, pd.DataFrame) else range(matrix.shape[1])
-    for k in np.flatnonzero(matrix[0] == matrix[0].round()):
-        column = matrix[:, k]
-        if (column == column.round()).all() and len(np.unique(column)) == len(column):
-            notes.append(
-                f"Dimension {names[k]!r} was scored, but holds whole numbers that all differ. If "
-                "it is an id, drop it from the codes."
-            )
-    return notes
 
 
 def as_codes(codes: ArrayLike) -> np.ndarray:

@@ -7,14 +7,12 @@ from math import ceil
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from unbraid.metrics.inputs import MISSING, as_arrays, doubts
+from unbraid.metrics.inputs import MISSING
 from unbraid.metrics.protocol import Protocol
 from unbraid.runtime.errors import InputError
 
-# Codes whose every dimension takes fewer values than this are discrete: their rows tie by nature.
-_CONTINUOUS_VALUES = 50
+_FEW_CODES = 50  # Fewer different codes than this are categories, not sentences.
 _MIN_TEST_ROWS = 4
 
 
@@ -43,11 +41,14 @@ class Sample:
 
 
 def prepare(
-    codes: ArrayLike, factors: ArrayLike, protocol: Protocol, rng: np.random.Generator
-) -> tuple[Sample, list[Hashable], list[str]]:
-    """The sample, the names of the factors in it, and notes on all that was merged or dropped."""
-    matrix, labels, names = as_arrays(codes, factors)
-    notes = doubts(codes, factors, matrix)
+    matrix: np.ndarray,
+    labels: np.ndarray,
+    names: list[Hashable],
+    protocol: Protocol,
+    rng: np.random.Generator,
+    notes: list[str],
+) -> tuple[Sample, list[Hashable]]:
+    """The sample and the names of the factors in it. All that is merged or dropped is noted."""
     matrix, labels = _without_repeats(matrix, labels, notes)
     needed = max(2 * protocol.min_support, ceil(_MIN_TEST_ROWS / protocol.test_share))
     if len(matrix) < needed:
@@ -87,31 +88,55 @@ def prepare(
             f"There are fewer active dimensions ({active.sum()}) than factors ({len(kept)}), so "
             f"z-min-var accuracy cannot exceed {active.sum()}/{len(kept)}."
         )
-    return Sample(matrix, labels[:, kept], test, active), [names[k] for k in kept], notes
+    return Sample(matrix, labels[:, kept], test, active), [names[k] for k in kept]
 
 
 def _without_repeats(
     codes: np.ndarray, labels: np.ndarray, notes: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Keep one copy of a repeated sentence: a second would leak across the split.
-
-    Equal rows are not always one sentence. Discrete codes (a length, a one-hot vector) tie all the
-    time, and thinning those would change how often each value occurs.
-    """
-    digests = [sha256((row + 0.0).tobytes()).digest() for row in codes]  # + 0.0 turns -0.0 to 0.0
-    code_ids = pd.factorize(np.array(digests, dtype=object))[0]
-    first = ~pd.DataFrame(np.column_stack([code_ids, labels])).duplicated().to_numpy()
+    """Keep one copy of a repeated sentence: a second would leak across the split."""
+    first = ~pd.DataFrame(np.c_[_row_numbers(codes), labels]).duplicated().to_numpy()
     if first.all():
         return codes, labels
-    code_fixes_labels = code_ids.max() + 1 >= 0.9 * first.sum()
-    if code_fixes_labels and any(len(np.unique(z)) >= _CONTINUOUS_VALUES for z in codes.T):
+    if _only_copies_tie(codes[first], labels[first], len(codes)):
         notes.append(f"Rows that repeat an earlier row were dropped: {(~first).sum():,}.")
         return codes[first], labels[first]
     notes.append(
-        f"The codes look discrete, so rows that equal an earlier row ({(~first).sum():,}) were "
-        "kept as sentences of their own. If they are copies, remove them: they inflate the scores."
+        f"Different sentences can share these codes, so rows that equal an earlier row "
+        f"({(~first).sum():,}) were kept. If they are copies, remove them: they inflate the scores."
     )
     return codes, labels
+
+
+def _only_copies_tie(codes: np.ndarray, labels: np.ndarray, n: int) -> bool:
+    """Whether chance cannot explain equal rows among n, judged from the different ones.
+
+    Counts and categories tie by chance, and thinning them would change how often each value occurs.
+    """
+    different, agreement = len(codes), np.array([_agreement(z) for z in codes.T])
+    if different < _FEW_CODES or n * agreement.prod() > 0.01:
+        return False
+    # Dimensions that depend on each other tie more often than that, and then so does half of them.
+    half = np.argsort(agreement, kind="stable")[: max(1, len(agreement) // 2)]
+    if _row_numbers(codes[:, half]).max() + 1 < 0.9 * different:
+        return False
+    # Different sentences often share their labels. If no two codes do, the labels make the code.
+    sharing = different**2 / 2 * np.prod([_agreement(factor) for factor in labels.T])
+    return sharing < 10 or _row_numbers(labels).max() + 1 < different
+
+
+def _agreement(column: np.ndarray) -> float:
+    """The chance that two sentences have the same value: 0 unless the values lie on some grid."""
+    values, counts = np.unique(column, return_counts=True)
+    gaps = np.diff(values)
+    if len(values) >= max(_FEW_CODES, len(column) / 2) and np.median(gaps) > 10 * gaps.min():
+        return 0.0
+    return float(np.sum((counts / len(column)) ** 2))
+
+
+def _row_numbers(table: np.ndarray) -> np.ndarray:
+    digests = [sha256((row + 0.0).tobytes()).digest() for row in table]  # + 0.0 turns -0.0 to 0.0
+    return pd.factorize(np.array(digests, dtype=object))[0]
 
 
 def _supported(
@@ -180,8 +205,10 @@ def _standardised(
             f"Constant dimensions were left out of every score: {(~varies).sum()} of {len(varies)}."
         )
     codes = np.ascontiguousarray(codes.compress(varies, axis=1))  # The one copy, changed in place.
-    magnitude = np.maximum(codes.max(axis=0), -codes.min(axis=0))
-    codes /= magnitude  # So that squares neither overflow nor vanish.
+    magnitude = np.ldexp(0.5, np.frexp(np.maximum(codes.max(axis=0), -codes.min(axis=0)))[1])
+    codes /= (
+        magnitude  # So that squares neither overflow nor vanish. A power of two rounds nothing.
+    )
     spread = codes.std(axis=0)
     sd = spread * magnitude
 

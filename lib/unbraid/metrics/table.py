@@ -20,6 +20,8 @@ from unbraid.metrics.explicitness import explicitness
 from unbraid.metrics.fixed_factor import z_diff, z_min_var
 from unbraid.metrics.forest import grow_forest, importance_scores
 from unbraid.metrics.information import information_scores
+from unbraid.metrics.inputs import as_arrays
+from unbraid.metrics.pairing import paired
 from unbraid.metrics.protocol import Protocol
 from unbraid.metrics.sample import Sample, prepare
 from unbraid.runtime.errors import InputError
@@ -37,7 +39,9 @@ METRICS = (
     "informativeness_error",
 )
 _HELD_OUT = ("z_diff", "z_min_var_accuracy", "explicitness", "informativeness_accuracy")
+_OF_IMPORTANCE = ["disentanglement", "completeness"]
 _MAX_THREADS = 8
+_MAX_FLOOR = 0.25
 
 # By metric: its value and its standard error.
 Estimates = dict[str, tuple[float, float]]
@@ -45,21 +49,31 @@ Estimates = dict[str, tuple[float, float]]
 
 @within_memory("score these codes")
 def score(
-    codes: ArrayLike, factors: ArrayLike, seed: int = 0, *, protocol: Protocol | None = None
+    codes: ArrayLike,
+    factors: ArrayLike,
+    seed: int = 0,
+    *,
+    protocol: Protocol | None = None,
+    as_given: bool = False,
 ) -> pd.DataFrame:
-    """Score how well `codes` (n, d) separate `factors` (n, k), matched row by row.
+    """Score how well `codes` (n, d) separate `factors` (n, k).
 
-    Factors are labels of any kind, with None or NaN where one is missing. The result has a row per
-    metric and the columns `value`, `low` and `high` (a 95% interval) and `floor` (the value with
-    the factors shuffled). `attrs["factors"]` names the factors that were scored,
-    `attrs["notes"]` says what was merged, dropped or doubtful, and `attrs["versions"]` what
+    Factors are labels of any kind, with None or NaN where one is missing. DataFrames are paired by
+    id or index, and an id or a factor among the codes is no dimension, unless all is `as_given`.
+
+    The result has a row per metric and the columns `value`, `low` and `high` (a 95% interval) and
+    `floor` (the value with the factors shuffled). Scores that the sample cannot support get the
+    interval from 0 to 1, and are in `attrs["unsupported"]`. `attrs["factors"]` names the factors
+    that were scored, `attrs["notes"]` says what was merged or dropped, and `attrs["versions"]` what
     computed the scores.
     """
     protocol = protocol or Protocol()
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     splitting, halving, shuffling, probing, growing = np.random.default_rng(seed).spawn(5)
-    sample, names, notes = prepare(codes, factors, protocol, splitting)
+    notes: list[str] = []
+    matrix, labels, names = as_arrays(codes, factors) if as_given else paired(codes, factors, notes)
+    sample, names = prepare(np.asarray(matrix), labels, names, protocol, splitting, notes)
     everything = np.ones((1, len(sample.codes)), dtype=bool)
     subsets = np.vstack([everything, *(sample.half(halving) for _ in range(protocol.resamples))])
     shuffles = max(protocol.shuffles, protocol.forest_shuffles)
@@ -87,7 +101,9 @@ def score(
     rows = {}
     for real, *shuffled in results:
         for metric, (value, error) in real.items():
-            margin = student.ppf(0.975, protocol.resamples - 1) * error
+            draws = protocol.resamples
+            draws = min(draws, protocol.trees) if metric in _OF_IMPORTANCE else draws
+            margin = student.ppf(0.975, draws - 1) * error
             if metric in _HELD_OUT:
                 # The rule of three: no mistakes on m sentences leaves room for a rate of 3/m.
                 margin = max(margin, 3 / sample.test.sum())
@@ -100,6 +116,8 @@ def score(
         index=pd.Index(METRICS, name="metric"),
         columns=["value", "low", "high", "floor"],
     )
+    unsupported = _unsupported(table, sample, notes)
+    table.loc[unsupported, ["low", "high"]] = 0.0, 1.0
     versions = {
         "unbraid": unbraid.__version__,
         "numpy": np.__version__,
@@ -107,8 +125,27 @@ def score(
         "scikit-learn": sklearn.__version__,
         "metrics": METRICS_VERSION,
     }
-    table.attrs.update(factors=names, notes=notes, versions=versions)
+    table.attrs.update(factors=names, notes=notes, unsupported=unsupported, versions=versions)
     return table
+
+
+def _unsupported(table: pd.DataFrame, sample: Sample, notes: list[str]) -> list[str]:
+    """The scores that are mostly a small sample's bias. Those, and any at its floor, are noted."""
+    found = []
+    for judged in (["mig"], _OF_IMPORTANCE):
+        value, floor = table.loc[judged[0], ["value", "floor"]]
+        if _MAX_FLOOR < floor < 1 and value - floor < 1 - value:
+            found += judged
+            rows, dimensions = sample.codes.shape
+            notes.append(
+                f"{rows:,} rows of {dimensions:,} dimensions cannot support {' or '.join(judged)}: "
+                f"shuffled factors get {floor:.2f} for {judged[0]}, and the true ones are nearer "
+                "to that than to 1. Score more rows, or fewer dimensions."
+            )
+    at_floor = table.index[(table["low"] <= table["floor"]) & ~table.index.str.endswith("_error")]
+    if len(at_floor):
+        notes.append(f"Not clearly above what shuffled factors get: {', '.join(at_floor)}.")
+    return found
 
 
 def _start_probes(
