@@ -8,6 +8,7 @@ import joblib
 import jupytext
 import nbformat
 import pandas as pd
+import papermill
 import pytest
 from bs4 import BeautifulSoup
 
@@ -149,6 +150,15 @@ def test_notebooks_side_by_side_give_the_same_results(smoke, command, tmp_path):
     assert "at a time" in result.stdout or joblib.cpu_count() == 1
     for results in (Path("results") / f"{name}.csv" for name in names):
         assert (tmp_path / results).read_text() == (smoke / results).read_text()
+
+
+def test_in_jupyter_a_wrong_setting_is_one_message(tmp_path):
+    settings = {"profile": "smoke", "settings": {"vae.latent_sise": 3}}
+    with pytest.raises(papermill.PapermillExecutionError) as raised:
+        papermill.execute_notebook(NOTEBOOKS / "cell.ipynb", tmp_path / "out.ipynb", settings)
+    assert raised.value.traceback == [
+        "InputError: Unknown setting 'vae.latent_sise'. Did you mean 'vae.latent_size'?"
+    ]
 
 
 def test_an_error_inside_a_notebook_is_one_message(command, tmp_path):

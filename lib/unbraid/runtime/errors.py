@@ -1,4 +1,4 @@
-"""Errors whose message is written for the user: the command line shows them without a traceback."""
+"""Errors whose message is written for the user: they are shown without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class UnbraidError(Exception):
     """Something failed for a reason that the message explains."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of the traceback, which `%debug` still has."""
+        return [f"{type(self).__name__}: {self}"]
 
 
 class InputError(UnbraidError, ValueError):
