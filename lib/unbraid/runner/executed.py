@@ -16,7 +16,7 @@ from unbraid.runtime.progress import notice
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 REDRAWN = "redrawn"
-_FOLDED = {REDRAWN, "setup", "parameters", "injected-parameters"}  # tags of cells
+_FOLDED = {REDRAWN, "setup"}  # tags of cells
 
 
 def _digest(cell: NotebookNode) -> str:
