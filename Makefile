@@ -1,6 +1,7 @@
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
-.PHONY: paper test env notebooks
+.PHONY: paper test test-slow env notebooks
 
 paper:
 	@test -e .venv/.ready || { sed -n '1s/^# //p' params/quick.yaml; \
@@ -12,8 +13,11 @@ test: env
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-		$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) --dist worksteal -m "not slow"
+
+# The browser, LaTeX and the installed package.
+test-slow: env
+	$(PYTEST) --dist loadfile -m slow
 
 env: .venv/.ready
 

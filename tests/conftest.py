@@ -10,12 +10,11 @@ from contextlib import redirect_stderr, redirect_stdout
 import pytest
 
 gc.set_threshold(200_000)  # as in the notebooks' kernels
-SLOW_FILES = ("test_notebooks.py", "test_faults.py")
 
 
 def pytest_collection_modifyitems(items):
-    """The slowest files first, so that each of two workers starts on one."""
-    items.sort(key=lambda item: item.path.name not in SLOW_FILES)
+    """The long run of every notebook starts first, while another worker takes what follows."""
+    items.sort(key=lambda item: item.path.name != "test_notebooks.py")
 
 
 def pytest_runtest_setup(item):

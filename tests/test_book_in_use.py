@@ -13,6 +13,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from unbraid.report.book import write_book
 from unbraid.settings.project import CHECKOUT, notebook_names
 
+pytestmark = pytest.mark.slow
 QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
 STYLED = (
     "return document.readyState == 'complete' && getComputedStyle(document.body).margin == '0px'"

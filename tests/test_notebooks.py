@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pandas as pd
 import papermill
 import pytest
 from bs4 import BeautifulSoup
+from filelock import FileLock
 
 import unbraid
 from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
@@ -21,14 +23,23 @@ every_notebook = pytest.mark.parametrize("name", notebook_names())
 
 @pytest.fixture(scope="module")
 def smoke(command, tmp_path_factory):
-    """The folder of one `unbraid run smoke`, made where another "python3" kernel is installed."""
-    home = tmp_path_factory.mktemp("elsewhere")
+    """The folder of one `unbraid run smoke`, made where another "python3" kernel is installed.
+
+    All workers share it and its store, so that one which steals a test does not run it again.
+    """
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "elsewhere"
     decoy = home / "kernels" / "python3" / "kernel.json"
-    decoy.parent.mkdir(parents=True)
-    decoy.write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
-    result = command("run", "smoke", "--out", "run", cwd=home, JUPYTER_PATH=str(home))
-    assert result.returncode == 0, result.stderr
-    return home / "run"
+    decoy.parent.mkdir(parents=True, exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UNBRAID_STORE", str(home / "store"))
+        with FileLock(home / "lock"):
+            if not (home / "run" / "book").exists():
+                spec = {"argv": ["false"], "display_name": "x", "language": "python"}
+                decoy.write_text(json.dumps(spec))
+                result = command("run", "smoke", "--out", "run", cwd=home, JUPYTER_PATH=str(home))
+                assert result.returncode == 0, result.stderr
+        yield home / "run"
 
 
 def record(folder):

@@ -28,6 +28,7 @@ def unpacked(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.mark.slow
 def test_the_wheel_works_outside_the_checkout(unpacked, command, tmp_path):
     path = {"PYTHONPATH": str(unpacked)}
     used = subprocess.check_output([sys.executable, "-c", USE], cwd=tmp_path, env=os.environ | path)
@@ -37,6 +38,7 @@ def test_the_wheel_works_outside_the_checkout(unpacked, command, tmp_path):
     assert "not run" in (tmp_path / "outputs/smoke/book/00_overview.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_researchers_own_vae_reaches_table_4_with_no_checkout(unpacked, command, tmp_path):
     page = (CHECKOUT / "docs" / "library.md").read_text("utf-8")
     (own := tmp_path / "own").mkdir()
