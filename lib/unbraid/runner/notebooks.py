@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -208,9 +209,10 @@ def _showing(channel: Path, title: str | None) -> Iterator[None]:
                     status = message.get("status", status) if title else ""
                     if "notice" in message:
                         tqdm.write(message["notice"], file=sys.stderr)
+                timed = re.search(r"\d left$", status)
                 if not bar.disable:
                     bar.set_description_str(f"{title}  {status}")
-                elif "left" in status and time.monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
+                elif timed and time.monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
                     print(f"{title}  {status}", file=sys.stderr, flush=True)
                     logged = time.monotonic()
 
