@@ -21,4 +21,6 @@ for name in sys.argv[1:]:
     with TemporaryDirectory() as folder:
         Path(folder, "text.txt").write_text("\n\n".join(paragraphs), "utf-8")
         found = {each[-2] for each in read_written(Path(folder, "text.txt"))}
-    print(Path(name).name, f"{sum(' '.join(text.split()) in found for text in gold) / len(gold):.3f}")
+    print(
+        Path(name).name, f"{sum(' '.join(text.split()) in found for text in gold) / len(gold):.3f}"
+    )

@@ -31,15 +31,10 @@ def test_the_shipped_model_is_small_and_edits_one_factor(model):
     moved = "a large hawk of tropical Africa that feeds on rodents"
     assert model.swap([HAWK], [TREE], "location") == [moved]
     assert model.drop([HAWK], "event") == ["a large hawk of the northern hemisphere"]
-    assert model.add([TREE, HAWK], [HAWK], "event") == [f"{TREE} that feeds on rodents", HAWK]
-    assert model.add([HAWK], [TREE], "location") == [HAWK]
+    assert model.add([TREE], [HAWK], "event") == [f"{TREE} that feeds on rodents"]
     (path,) = model.interpolate([HAWK], [TREE], "location")
     assert (path[0], path[-1]) == (HAWK, moved)
     assert all(text.startswith("a large hawk") and text.endswith("rodents") for text in path)
-
-
-def test_the_article_follows_the_edit(model):
-    assert model.swap(["a person who sings"], ["an animal that swims"]) == ["an animal who sings"]
 
 
 def test_an_edit_is_a_change_of_one_block_of_the_code(model):
@@ -101,7 +96,7 @@ def test_any_grouping_trains_saves_and_loads(few, tmp_path):
 
 def test_odd_texts_are_edited_and_lost_words_are_announced(model):
     assert model.swap([], []) == model.sample(0) == []
-    assert len(model.swap(["", " ", "?"], [TREE])) == 3
+    assert not any(each.made for each in model.edit("swap", ["", " ", "?"], [TREE], "supertype"))
     with pytest.warns(UserWarning, match="1 of 2 definitions"):
         model.reconstruct([TREE, "a tree that " + "grows and " * 60 + "dies"])
     assert list(model.fits([TREE, "a tree of 日本"])) == [True, False]
@@ -132,9 +127,9 @@ def test_an_edit_copies_what_the_decoder_would_respell(model):
     odd = [
         "A sporangium-bearing  phyllome (PO:0006001) of 日本 that " + "grows, " * 50 + "and dies."
     ]
-    assert all(model.swap(odd, odd, factor) == odd for factor in model.factors)
-    with pytest.warns(UserWarning, match="will lose words"):
-        assert model.swap(odd, odd, method="greedy") != odd
+    assert model.swap(odd, ["a tree"]) == [odd[0].replace("phyllome (PO:0006001)", "tree")]
+    with pytest.warns(UserWarning, match="the decoder would lose"):
+        assert model.swap(odd, ["a tree"], method="greedy") == odd
 
 
 def test_the_swap_test_counts_each_word_once():

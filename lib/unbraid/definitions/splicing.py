@@ -156,7 +156,7 @@ def _cut(source: Tagged, span: Span) -> tuple[int, int, str]:
 
 
 def splice(source: Tagged, donor: Tagged, factor: str) -> str:
-    """The source with the donor's spans of a factor in place of its own.
+    """The source with the donor's spans of a factor in place of its own: the plain baseline.
 
     Spans are paired in order, on each side of the head. So a text is its own splice with itself.
     """

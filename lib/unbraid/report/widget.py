@@ -20,9 +20,9 @@ def _swapped(model: RoleVAE, text: str, donor: str, factor: str) -> tuple[str, s
     for name, given in (("definition", text), ("donor", donor)):
         if not any(map(str.isalpha, given)):
             return _note(f"Type a {name}.")
-    if not model.tagged([donor])[0].of(factor):
-        return _note(f"The model finds no {factor} in the donor, so there is nothing to swap in.")
-    (written,) = model.swap([text], [donor], factor)
+    (written,) = model.edit("swap", [text], [donor], factor)
+    if not written.made:
+        return _note(f"The swap was not made: {written.reason}.")
     return marked_table(
         [[plain(factor), plain(text), plain(donor), changed(written, text)]], SWAP_HEADER
     )

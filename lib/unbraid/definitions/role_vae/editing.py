@@ -1,13 +1,23 @@
 """The role VAE's edits: one block of the code changes, or the words that its tagger puts there."""
 
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 
+from unbraid.corpora.text import visible
 from unbraid.definitions.batches import Texts
+from unbraid.definitions.labeller.tokens import tokenise
 from unbraid.definitions.latent import line, warn_of_losses
+from unbraid.definitions.role_vae.edits import Edit, edited
 from unbraid.definitions.role_vae.layout import HEAD_PLACE
-from unbraid.definitions.role_vae.model import EXTENT_STEP, LOSSES, BlockVAE
-from unbraid.definitions.splicing import Tagged, as_written, splice
+from unbraid.definitions.role_vae.model import LOSSES, BlockVAE
+from unbraid.definitions.role_vae.phrasing import Cut, Phrased
+from unbraid.definitions.splicing import Tagged, as_written
 from unbraid.runtime.errors import InputError, suggest
+
+ACTIONS = ("swap", "drop", "add")
 
 
 class RoleVAE(BlockVAE):
@@ -41,46 +51,56 @@ class RoleVAE(BlockVAE):
     def tagged(self, texts: Texts) -> list[Tagged]:
         return [*map(Tagged, as_written(texts), self.tag(texts))]
 
-    def _pairs(self, texts: Texts, donors: Texts) -> list[tuple[Tagged, Tagged]]:
-        own, given = self.tagged(texts), self.tagged(donors)
-        rows = self._alike(np.arange(len(own)), np.arange(len(given)))
-        return [(own[a], given[b]) for a, b in zip(*rows, strict=True)]
+    def phrased(self, texts: Texts) -> list[Phrased]:
+        """Each definition as the edits see it: the tagger's spans, made whole phrases."""
+        cuts = [*map(Cut.of, as_written(texts))]
+        factor_of = {role: name for name, roles in self.grouping.items() for role in roles}
+        tags = self.tag([cut.plain for cut in cuts])
+        return [Phrased(*pair, factor_of) for pair in zip(cuts, tags, strict=True)]
 
     def swap(
         self, texts: Texts, donors: Texts, factor: str = "supertype", **decoding: object
-    ) -> list[str]:
+    ) -> list[Edit]:
         """Each definition with its donor's factor for its own. One donor may serve all.
 
-        Where the donor lacks the factor, the definition loses it. As in `drop` and `add`, the other
-        words are copied; with any option of `decode`, the decoder writes the whole text instead.
+        As in `drop` and `add`, the other words are copied; with any option of `decode`, the
+        decoder writes the whole text instead. An edit that cannot be made whole and in agreement
+        leaves its text as it was, with `made` false and a `reason`.
         """
-        self.block(factor)
-        if not decoding:
-            return [splice(*pair, factor) for pair in self._pairs(texts, donors)]
-        codes, given = self._whole(texts, donors)
-        return self.decode(self.swap_codes(codes, given, factor), **decoding)
+        return _announced(self.edit("swap", texts, donors, factor, **decoding))
 
-    def drop(self, texts: Texts, factor: str, **decoding: object) -> list[str]:
+    def drop(self, texts: Texts, factor: str, **decoding: object) -> list[Edit]:
         """Each definition without the factor."""
-        block = self.block(factor)
-        if not decoding:
-            return [splice(each, Tagged("", []), factor) for each in self.tagged(texts)]
-        (codes,) = self._whole(texts)
-        codes[:, block] = 0
-        codes[:, block[0]] = -EXTENT_STEP * float(self.usual[block[0]])
-        return self.decode(codes, **decoding)
+        return _announced(self.edit("drop", texts, None, factor, **decoding))
 
-    def add(self, texts: Texts, donors: Texts, factor: str, **decoding: object) -> list[str]:
+    def add(self, texts: Texts, donors: Texts, factor: str, **decoding: object) -> list[Edit]:
         """Each definition that lacks the factor, with its donor's. The others keep their own."""
-        block = self.block(factor)
+        return _announced(self.edit("add", texts, donors, factor, **decoding))
+
+    def edit(
+        self, action: str, texts: Texts, donors: Texts | None, factor: str, **decoding: object
+    ) -> list[Edit]:
+        """`swap`, `drop` or `add` by name, with no warning of the edits that were not made."""
+        self.block(factor)
+        own = self.phrased(texts)
+        given: Sequence[Phrased | None] = [None] * len(own)
+        if action not in ACTIONS:
+            raise InputError(f"There is no edit {action!r}. {suggest(str(action), ACTIONS)}")
+        if action != "drop":
+            if donors is None:
+                raise InputError(f"`{action}` needs donors: a list of definitions.")
+            pool = self.phrased(donors)
+            given = [pool[row] for row in self._alike(np.arange(len(own)), np.arange(len(pool)))[1]]
+        edits = [edited(action, *pair, factor) for pair in zip(own, given, strict=True)]
         if not decoding:
-            pairs = self._pairs(texts, donors)
-            return [a.text if a.of(factor) else splice(a, b, factor) for a, b in pairs]
-        codes, given = self._whole(texts, donors)
-        lacks = ~codes[:, block[1:]].any(1, keepdims=True)
-        return self.decode(
-            np.where(lacks, self.swap_codes(codes, given, factor), codes), **decoding
-        )
+            return edits
+        # The block comes from the splice, in which the donor's words are whole and agree.
+        codes = self.swap_codes(self._bodies(own), self._bodies(self.phrased(edits)), factor)
+        return [*map(_checked, own, edits, self.decode(codes, **decoding))]
+
+    def _bodies(self, texts: list[Phrased]) -> np.ndarray:
+        """Codes of definitions written as WordNet's are: with no lead, capital or final stop."""
+        return self._encode(self.examples([each.text.removesuffix(".") for each in texts]))[0]
 
     def interpolate(
         self,
@@ -109,3 +129,27 @@ class RoleVAE(BlockVAE):
         for _, whole in encoded:
             warn_of_losses(whole, LOSSES, stacklevel=4)
         return self._alike(*(codes for codes, _ in encoded))
+
+
+def _checked(source: Phrased, spliced: Edit, decoded: str) -> Edit:
+    """What the decoder wrote, if it has the words of the splice in their order."""
+    if not spliced.made:
+        return spliced
+    written = source.whole(decoded + "." * source.text.endswith("."))
+    wanted, found = (tokenise(visible(text)) for text in (spliced, written))
+    if wanted == found:
+        return Edit(written)
+    lost = " ".join(Counter(wanted) - Counter(found))
+    fault = f"lose '{lost:.60}'" if lost else "add or misplace words"
+    return Edit("".join(source.cut), f"the decoder would {fault}")
+
+
+def _announced(edits: list[Edit]) -> list[Edit]:
+    if missed := [number for number, edit in enumerate(edits) if not edit.made]:
+        warnings.warn(
+            f"{len(missed)} of {len(edits)} edits were not made, and their texts are unchanged: "
+            f"see each result's `made` and `reason`. In number {missed[0]}, "
+            f"{edits[missed[0]].reason}.",
+            stacklevel=3,
+        )
+    return edits

@@ -25,7 +25,7 @@ from unbraid.pipeline.vaes import Trained
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
-EDITING_VERSION = 2
+EDITING_VERSION = 3
 SELF_WORDS = 60
 _STEERING_ROWS = 20_000  # training definitions that a published model's edits are learnt from
 _TUNING_SHARE = 0.2  # validation pairs for each test pair
@@ -106,7 +106,10 @@ def self_swaps(run: Run, trained: Trained[RoleVAE], texts: pd.Series) -> pd.Data
     own = own[: run.settings.editing.pairs]
 
     def compute() -> pd.DataFrame:
-        copied = [np.equal(model.swap(own, own, factor), own) for factor in model.factors]
+        swaps = [model.edit("swap", own, own, factor) for factor in model.factors]
+        made = np.any([[edit.made for edit in edits] for edits in swaps], axis=0)
+        # An edit that was not made gives its text back too, which is no success.
+        copied = [np.equal(edits, own) & made for edits in swaps]
         decoded = np.equal(model.reconstruct(own, max_pieces=4 * SELF_WORDS), own)
         shares = {"copied": np.all(copied, axis=0), "decoded": decoded}
         return means(pd.DataFrame(shares, dtype=float), definitions=len(own))
