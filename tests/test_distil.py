@@ -172,7 +172,9 @@ def test_a_files_index_is_stored_and_follows_the_file(model, tmp_path, monkeypat
     file = tmp_path / "corpus.txt"
     file.write_text("\n".join(CORPUS))
     model.save(tmp_path / "map")
-    pd.testing.assert_frame_equal(model.search(CORPUS, file), model.search(CORPUS, CORPUS))
+    hits = model.search(CORPUS, file)
+    assert list(hits.pop("line")) == list(hits["index"] + 1)
+    pd.testing.assert_frame_equal(hits, model.search(CORPUS, CORPUS))
     written = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npy")}
     assert len(unbraid.load(tmp_path / "map").index(file)) == 4
     assert written == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npy")} != {}

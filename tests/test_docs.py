@@ -83,6 +83,7 @@ PROMISED = {
     "library": "trained.model.kind == 'free_bits' and value > 5 * floor",
     "meaning": "len(codes) == 2 and list(hits['rank']) == [1, 2, 3]",
     "metrics": "table.loc['mig', 'low'] > 0.5 > table.loc['mig', 'floor']",
+    "probe": "list(table['layer']) == [0, 1, 2]",
     "roles": "noun.roles[1::3] == ['SUPERTYPE', 'EVENT-TIME'] and verb.roles[1] == 'SUPERTYPE'",
     "syntax": "vectors.shape == (5, 75) and len(groups[0]) == 5 and len(hits) == 6",
     "vaes": "len(history) == 2 and 'tree of the northern' in model.swap(texts, ['a tree'])[0]",

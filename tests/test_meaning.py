@@ -80,7 +80,7 @@ def test_search_by_meaning_is_by_cosine(shipped, command, tmp_path):
     np.testing.assert_allclose(hits["score"], cosines[hits["index"]], atol=2e-3)
     (tmp_path / "text.txt").write_text("\n".join(CORPUS))
     result = command("search", query, tmp_path / "text.txt", "--model", "meaning_map", "-k", "1")
-    assert result.stdout == f"1. index 1, score {hits['score'][0]:.2f}: {CORPUS[1]}\n"
+    assert result.stdout == f"1. index 1, line 2, score {hits['score'][0]:.2f}: {CORPUS[1]}\n"
 
 
 def test_rare_words_and_words_of_many_pieces_weigh_more():

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from unbraid.runner.runs import run
     from unbraid.syntax.distilling import distil
     from unbraid.syntax.parallel import parallel_sentences
+    from unbraid.syntax.probing import probe
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "label_roles",
     "load",
     "parallel_sentences",
+    "probe",
     "read_definitions",
     "render",
     "rewrite",
@@ -49,6 +51,7 @@ _HOMES = {
     "label_roles": "unbraid.definitions.labeller",
     "load": "unbraid.pipeline.loading",
     "parallel_sentences": "unbraid.syntax.parallel",
+    "probe": "unbraid.syntax.probing",
     "read_definitions": "unbraid.corpora.glossaries",
     "render": "unbraid.runner.render",
     "rewrite": "unbraid.definitions.prompting.rewriting",

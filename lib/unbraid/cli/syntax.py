@@ -1,5 +1,6 @@
 """`unbraid distil` and `unbraid search`."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +37,9 @@ def distil(
     filler: Annotated[
         str | None, Option(help="A masked language model; else the text's words.", metavar="NAME")
     ] = None,
+    layers: Annotated[
+        str | None, Option(help="Such as 7,8: see `unbraid probe`.", metavar="NUMBERS")
+    ] = None,
     count: Annotated[int, Option(help="The most sentences to use.")] = 1000,
     seed: Annotated[int, Option(min=0, help="Seeds the new words.")] = 0,
     device: Device = "auto",
@@ -50,13 +54,17 @@ def distil(
     skip_lines: SkipLines = None,
 ) -> None:
     """Fit a syntax map to raw text in any language of the encoder."""
-    reading = reading_options(locals())
+    options = reading_options(locals())
 
     from unbraid.syntax.distilling import MULTILINGUAL
 
     name = MULTILINGUAL if encoder is None else encoder
-    save = destination(out, overwrite, file, [name, filler, count, seed, reading])
-    save(unbraid.distil(file, name, seed, count=count, filler=filler, device=device, **reading))
+    if layers is not None:
+        if not re.fullmatch(r"\d+(, *\d+)*", layers):
+            raise InputError(f"--layers takes numbers parted by commas, as in 7,8, not {layers!r}.")
+        options["layers"] = [*map(int, layers.split(","))]
+    save = destination(out, overwrite, file, [name, filler, count, seed, options])
+    save(unbraid.distil(file, name, seed, count=count, filler=filler, device=device, **options))
     print(f"The map is in {out}")
 
 

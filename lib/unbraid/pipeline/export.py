@@ -25,9 +25,9 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, float_format="%.8g", lineterminator="\n").encode()
 
 
-def png_bytes(figure: Figure) -> bytes:
+def png_bytes(figure: Figure, dpi: int = 100) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=100, metadata={"Software": None})
+    figure.savefig(buffer, format="png", dpi=dpi, metadata={"Software": None})
     return buffer.getvalue()
 
 

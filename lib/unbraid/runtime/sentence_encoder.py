@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -44,7 +45,7 @@ class SentenceEncoder:
             for part in self.model
         ][1:]
 
-    def _complete(self, name: str, network: torch.nn.Module) -> None:
+    def _complete(self, name: str, network: Any) -> None:
         """Refuse missing weights, and supply what a model made for other uses leaves unsaid."""
         learnt = ((key, each) for key, each in network.named_parameters() if each.requires_grad)
         check_weights(
@@ -59,8 +60,8 @@ class SentenceEncoder:
     def _forget(self, seed: int) -> None:
         with seeded(seed):
             for part in self.model.modules():
-                if hasattr(part, "reset_parameters"):
-                    part.reset_parameters()
+                if reset := getattr(part, "reset_parameters", None):
+                    reset()
         if (network := self.model.transformers_model) is not None:
             with seeded(seed):
                 network.load_state_dict(type(network)(network.config).state_dict())

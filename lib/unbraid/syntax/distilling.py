@@ -66,7 +66,7 @@ def distil(
     has the rest.
     """
     _Numbers.checked({"seed": seed, "count": count, "variants": variants, "size": size})
-    seeds, closed = _seeds(settled(text, **reading), count, function_words)
+    seeds, closed = seed_sentences(settled(text, **reading), count, function_words)
     encoding, reader = _encoder(encoder, layers, device)
     if (width := reader.embed(seeds[:1])[0].shape[1]) < (size or 0):
         raise InputError(f"size is {size}, but the encoder's vectors have {width} dimensions.")
@@ -80,16 +80,17 @@ def distil(
         elif filler == RANDOM:
             groups = random_fillers(groups, seed, content, variants)
         else:
-            options = {"model": _name(filler), "mode": "fast", "passes": PASSES, "device": device}
+            options = {
+                "model": model_name(filler),
+                "mode": "fast",
+                "passes": PASSES,
+                "device": device,
+            }
             others = parallel_sentences(seeds, variants, seed, function_words=closed, **options)  # type: ignore[arg-type]
             groups = [[each, *rest] for each, rest in zip(seeds, others, strict=True)]
             load_rewriter.cache_clear()
         stored = _stored(groups, reader, content, seed, Path(folder))
-        moments = Moments.of(stored[held_out:], FUNCTION_WEIGHT, relative=True)
-        if not moments.within.any():
-            raise InputError("The encoder gives the same vectors whatever the words are.")
-        size = size or min(75, ceil(width / 2))
-        matrix = moments.centring(moments.discriminants(size, SHRINKAGE))
+        matrix = fitted_matrix(stored[held_out:], size)
         model = SyntaxMap(encoding, matrix).to(choose_device(device)).eval()
         model.report = _report(groups[:held_out], stored[:held_out], matrix)
     model.function = encoder if callable(encoder) else None
@@ -97,7 +98,7 @@ def distil(
     return model
 
 
-def _seeds(
+def seed_sentences(
     text: Settled, count: int, function_words: Iterable[str] | None
 ) -> tuple[list[list[str]], frozenset[str]]:
     """The sentences to rewrite, and the words to keep in them."""
@@ -119,19 +120,34 @@ def _seeds(
     return seeds[:count], closed
 
 
+def usual_layers(depth: int) -> list[int]:
+    """As far up as 5 and 8 are in BERT."""
+    return sorted({ceil(depth * twelfths / 12) for twelfths in (5, 8)})
+
+
+def fitted_matrix(
+    groups: Groups, size: int | None = None, shrinkage: float = SHRINKAGE, centred: bool = False
+) -> np.ndarray:
+    """LDA's. Unless the vectors are `centred` already, the matrix takes their mean away too."""
+    moments = Moments.of(groups, FUNCTION_WEIGHT, relative=True)
+    if not moments.within.any():
+        raise InputError("The encoder gives the same vectors whatever the words are.")
+    matrix = moments.discriminants(size or min(75, ceil(groups.vectors.size / 2)), shrinkage)
+    return matrix.astype(np.float32) if centred else moments.centring(matrix)
+
+
 def _encoder(given: object, layers: Iterable[int] | None, device: str) -> tuple[Encoding, Encoder]:
     if callable(given):
         if layers is not None:
             raise InputError("A function has no `layers` to choose from.")
         return OF_A_FUNCTION, FunctionEncoder(given)
-    name = _name(given)
-    if layers is None:  # as far up as 5 and 8 are in BERT
-        layers = sorted({ceil(dimensions(name)[0] * twelfths / 12) for twelfths in (5, 8)})
+    name = model_name(given)
+    layers = usual_layers(dimensions(name)[0]) if layers is None else layers
     encoding = Encoding.checked({"model": name, "layers": layers})
     return encoding, load_encoder(encoding, str(choose_device(device)))
 
 
-def _name(model: object) -> str:
+def model_name(model: object) -> str:
     """A folder by its whole path, so that the saved map finds it from anywhere."""
     if not isinstance(model, str | PathLike) or not str(model):
         raise InputError(f"Expected a model's name or folder, not {model!r:.60}.")

@@ -1,5 +1,6 @@
 """Closest-word queries and clusters, judged against a treebank."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +11,12 @@ from sklearn.preprocessing import normalize
 
 from unbraid.corpora.treebanks import Tree
 from unbraid.runtime.errors import InputError
-from unbraid.syntax.words import Content, is_content
+from unbraid.syntax.words import Content, is_content, is_lettered
 
 CLUSTER_COUNTS = (10, 20, 40, 80)
 HARD_TAGS = 5
 K_MEANS_STARTS = 3
+_OPEN_CLASS = re.compile(r"NOUN|PROPN|VERB|ADJ|ADV|(NN|VB|JJ|RB).*")
 
 
 def content_words(trees: Sequence[Tree], is_content: Content = is_content) -> pd.DataFrame:
@@ -34,6 +36,14 @@ def content_words(trees: Sequence[Tree], is_content: Content = is_content) -> pd
     if table["sentence"].nunique() < 2:
         raise InputError("Closest-word queries need two sentences or more with content words.")
     return table
+
+
+def open_class_words(trees: Sequence[Tree]) -> pd.DataFrame:
+    """The nouns, verbs, adjectives and adverbs, by universal class or else by Penn tag."""
+    words = content_words(trees, is_lettered)
+    pairs = (pair for tree in trees for pair in zip(tree.classes, tree.tags, strict=True))
+    is_open = np.array([bool(_OPEN_CLASS.fullmatch(b if a == "_" else a)) for a, b in pairs])
+    return words[is_open[words.index]] if is_open.any() else words
 
 
 def closest(vectors: np.ndarray, words: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

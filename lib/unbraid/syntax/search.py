@@ -87,13 +87,17 @@ class Query:
 Queries = Iterable[str | Sequence[str] | Query]
 
 
-def checked_queries(queries: Queries, k: int) -> list[Query]:
+def check_count(k: int) -> None:
     if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
         raise InputError(f"k is {k!r}: it should be a whole number, 1 or more.")
+
+
+def checked_queries(queries: Queries, k: int) -> list[Query]:
+    check_count(k)
     return [each if isinstance(each, Query) else Query.of(each) for each in listed(queries)]
 
 
-def _width(text: str) -> int:
+def columns_wide(text: str) -> int:
     """In a terminal's columns."""
     return sum(1 + (east_asian_width(c) in "WF") for c in text if category(c) not in ("Mn", "Cf"))
 
@@ -106,12 +110,15 @@ def _side_by_side(above: list[str], below: list[str], pairs: dict[int, int]) -> 
         columns += zip(above[i : i + 1], below[j : j + 1], strict=True)
         done_above, done_below = i + 1, j + 1
     shown = [[" ".join(visible(word).split()) for word in column] for column in columns]
-    padded = [[w + " " * (max(map(_width, each)) - _width(w)) for w in each] for each in shown]
+    padded = [
+        [w + " " * (max(map(columns_wide, each)) - columns_wide(w)) for w in each] for each in shown
+    ]
     return [" ".join(line).rstrip() for line in zip(*padded, strict=True)]
 
 
 def _heading(row: dict) -> str:
-    return f"{row['rank']}. index {row['index']}, score {row['score']:.2f}"
+    line = f", line {row['line']}" if "line" in row else ""
+    return f"{row['rank']}. index {row['index']}{line}, score {row['score']:.2f}"
 
 
 class Index:
@@ -164,17 +171,17 @@ class Index:
     def _rows(self, number: int, asked: np.ndarray, k: int, whole: bool) -> Iterator[dict]:
         for rank, (at, score) in enumerate(zip(*self.best(asked, k, whole), strict=True), start=1):
             row = {"query": number, "rank": rank, "index": at, "score": float(score)}
-            yield row | {"text": self.sentences["text"].iloc[at]}
+            yield row | self.sentences.iloc[at].filter(["text", "line"]).to_dict()
 
-    def _words(self, at: int) -> list[str]:
+    def words(self, at: int) -> list[str]:
         return list(self.sentences["words"].iloc[at])
 
     def search(self, queries: Queries, k: int = 5) -> pd.DataFrame:
-        """Rows of query, rank, index, score and text; and for a marked query, the word found."""
+        """Rows of query, rank, index, score, text, a file's line, and a marked query's word."""
         rows = []
         for query, row, pairs in self._hits(queries, k):
             if query.marked:
-                row["word"] = " ".join(self._words(row["index"])[j] for j in pairs.values())
+                row["word"] = " ".join(self.words(row["index"])[j] for j in pairs.values())
             rows.append(row)
         return pd.DataFrame(
             rows, columns=None if rows else ["query", "rank", "index", "score", "text"]
@@ -184,7 +191,7 @@ class Index:
         """The hits as text, each aligned under its query."""
         blocks = []
         for query, row, pairs in self._hits(queries, k):
-            above, below = list(query.words), self._words(row["index"])
+            above, below = list(query.words), self.words(row["index"])
             for i, j in pairs.items() if query.marked else ():
                 above[i], below[j] = f"*{above[i]}*", f"*{below[j]}*"
             blocks.append("\n   ".join([_heading(row), *_side_by_side(above, below, pairs)]))

@@ -17,6 +17,7 @@ from unbraid.syntax.settings import Encoding
 from unbraid.syntax.words import Sentences, checked_sentences
 
 if TYPE_CHECKING:
+    from unbraid.syntax.finding import Examples
     from unbraid.syntax.indexing import Corpus
     from unbraid.syntax.search import Index, Transform
 
@@ -103,6 +104,28 @@ class SyntaxMap(Model):
 
         asked = checked_queries(queries, k)  # before the long wait for an index
         return self.index(corpus, **reading).search(asked, k)
+
+    def find(
+        self,
+        examples: "Examples",
+        corpus: "Corpus",
+        unlike: "Examples" = (),
+        k: int = 20,
+        **reading: object,
+    ) -> pd.DataFrame:
+        """The `k` words of a file or list that play the part of each example's "*word*".
+
+        `unlike` has counter-examples. Either may be a table of earlier hits, with yes or no in a
+        column `correct`. The columns are rank, index, position, word, score, text and, of a
+        file, line.
+        """
+        from unbraid.syntax import finding, search
+
+        if self.pooled:
+            raise InputError(f"`find` takes a syntax map, not a {self.kind}.")
+        search.check_count(k)
+        right, wrong = finding.labelled(examples, unlike)  # before the long wait for an index
+        return finding.find(self.index(corpus, **reading), right, wrong, k)
 
     def config(self) -> Saved:
         return {"encoding": self.encoding.model_dump(mode="json"), "shape": list(self.matrix.shape)}

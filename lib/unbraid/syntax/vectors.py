@@ -74,6 +74,16 @@ class Vectors:
         return np.split(self.read(matrix), np.cumsum([*map(len, sentences)])[:-1])
 
 
+class HeldVectors(Vectors):
+    """A (words, size) table that is in memory already."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self.rows, self.size = rows, rows.shape[1]
+
+    def take(self, rows: np.ndarray) -> np.ndarray:
+        return self.rows[rows]
+
+
 def widen(halves: np.ndarray) -> np.ndarray:
     """Half precision to single, through torch, which does it many times faster than NumPy."""
     return torch.from_numpy(halves).float().numpy()

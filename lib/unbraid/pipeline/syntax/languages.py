@@ -1,6 +1,5 @@
 """Stage: maps that `distil` makes from raw text, judged on the trees of other sentences."""
 
-import re
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
@@ -21,14 +20,12 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.models import read_config
 from unbraid.syntax.distilling import RANDOM, distil
-from unbraid.syntax.neighbours import closest, content_words
+from unbraid.syntax.neighbours import closest, open_class_words
 from unbraid.syntax.search import unit
 from unbraid.syntax.syntax_map import SyntaxMap
-from unbraid.syntax.words import is_lettered
 
 DISTIL_VERSION = 2
 ENGLISH = "English"
-_OPEN_CLASS = re.compile(r"NOUN|PROPN|VERB|ADJ|ADV|(NN|VB|JJ|RB).*")
 
 
 @dataclass(frozen=True)
@@ -41,11 +38,7 @@ class Language:
 
     @cached_property
     def words(self) -> pd.DataFrame:
-        """The nouns, verbs, adjectives and adverbs, by universal class or else by Penn tag."""
-        words = content_words(self.trees, is_lettered)
-        pairs = (pair for tree in self.trees for pair in zip(tree.classes, tree.tags, strict=True))
-        is_open = np.array([bool(_OPEN_CLASS.fullmatch(b if a == "_" else a)) for a, b in pairs])
-        return words[is_open[words.index]] if is_open.any() else words
+        return open_class_words(self.trees)
 
     def vectors(self, run: Run, model: SyntaxMap) -> np.ndarray:
         """Of `words`, from the model's encoder and before its map."""
