@@ -167,10 +167,12 @@ def test_labels_are_made_again_by_another_spacy(package, tmp_path, monkeypatch):
     assert len(store.computed) == 2
 
 
-def test_the_committed_cells_are_current_and_an_experiment_borrows_them(tmp_path):
+def test_the_committed_narrow_cells_are_borrowed_but_for_their_metrics(tmp_path, monkeypatch):
     """Those of WordNet: the other corpora are not in the repository."""
-    planned = plan("laptop", {"sweep.more_corpora": []}, tmp_path)
-    assert [is_finished(planned, cell) for cell in cells(planned.settings)] == [True] * 37
+    planned = plan("laptop", {"sweep.more_corpora": [], "sweep.wide": {}}, tmp_path)
+    assert not is_finished(planned, cells(planned.settings)[0])
+    monkeypatch.setattr("unbraid.pipeline.sweep.scores.METRICS_VERSION", 1)
+    assert [is_finished(planned, cell) for cell in cells(planned.settings)] == [True] * 34
 
 
 @pytest.mark.parametrize(

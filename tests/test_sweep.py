@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from unbraid import InputError
+from unbraid import InputError, score
+from unbraid.corpora.scores import read_codes_and_factors
 from unbraid.definitions.settings import VAESettings
 from unbraid.pipeline.findings import controls, verdicts
 from unbraid.pipeline.sweep.cells import cells
+from unbraid.pipeline.sweep.codes import holds_codes, training_key
 from unbraid.report.scores import EIGHT
-from unbraid.runner.sweep import key_of
+from unbraid.runner.sweep import is_finished, key_of, run_sweep
 from unbraid.runtime.config import merge
 from unbraid.runtime.schedule import Training
 from unbraid.settings.profiles import plan, read_parameters
@@ -33,16 +35,51 @@ def test_wide_cells_have_the_published_size_and_leave_the_others_as_they_are():
     file = read_parameters(PARAMS / "05_metrics" / "published_size.yaml")["settings"]
     for settings in (plan("paper", file).settings, plan("laptop").settings):
         wide = [cell for cell in cells(settings) if cell.variant == "wide"]
-        assert [cell.name for cell in wide] == [
+        assert [cell.name for cell in wide if cell.seed == 0 and not cell.separate] == [
             f"wordnet-{model}-z128-wide-seed0" for model in ("vae", "dsr_vae", "cvae")
         ]
         for own in (cell.settings(settings) for cell in wide):
-            assert own.vae.but(role_size=64, softmax="adaptive") == VAESettings()
+            assert own.vae.but(role_size=64, softmax="adaptive", posterior="joint") == VAESettings()
             assert own.training == Training()
+    kinds = [("vae", "joint"), ("cvae", "joint"), ("dsr_vae", "joint"), ("dsr_vae", "separate")]
+    found = [(cell.model, cell.settings(settings).vae.posterior, cell.seed) for cell in wide]
+    assert sorted(found) == sorted((*kind, seed) for kind in kinds for seed in range(3))
+    assert len({cell.name for cell in wide}) == 12 and not any(cell.by_epoch for cell in wide)
     narrow = plan("laptop", {"sweep.wide": {}}).settings
     assert [cell for cell in cells(settings) if cell not in wide] == cells(narrow)
     whole = plan("laptop", {"sweep.wide.data.train_size": None}).settings
     assert wide[0].settings(whole).data.train_size is None
+
+
+def test_a_wide_cell_is_scored_again_from_its_codes_with_no_model(tmp_path, monkeypatch):
+    name, first = "wordnet-dsr_vae-z8-wide-seed0", tmp_path / "outputs" / "smoke"
+    sweep = {"wide": {"vae": {"hidden_size": 24}}, "cells": [name], "groupings": []}
+    monkeypatch.setattr("unbraid.runner.sweep.outputs_folder", lambda: first.parent)
+    run_sweep(plan("smoke", {"sweep": sweep}, first))
+    before = pd.read_csv(first / "cells" / name / "scores.csv")
+    assert {"none", "roles_withheld", "untrained", "earlier_epoch"} < set(before["control"])
+
+    folder, scoring = first / "cells" / name / "codes", plan("smoke").settings.scoring
+    assert np.load(folder / "none.npy").dtype == np.float16
+    read = read_codes_and_factors(folder / "roles_withheld.npy", folder / "factors-pattern.parquet")
+    rows = before.query("control == 'roles_withheld' and reading == 'pattern'")
+    np.testing.assert_allclose(score(*read, protocol=scoring.protocol)["value"], rows["value"])
+
+    monkeypatch.setenv("UNBRAID_STORE", str(tmp_path / "store"))
+    changed = plan("smoke", {"sweep": sweep, "scoring.protocol.bins": 5}, tmp_path / "second")
+    run_sweep(changed)
+    (cell,) = cells(changed.settings)
+    assert is_finished(changed, cell) and not (tmp_path / "store" / "vae").exists()
+    after = pd.read_csv(changed.folder / "cells" / name / "scores.csv")
+    binned = before["metric"].isin(["mig", "modularity"])
+    pd.testing.assert_frame_equal(after[~binned], before[~binned])
+    assert not after[binned].equals(before[binned])
+
+    own = cell.settings(changed.settings)
+    longer = own.but(training=own.training.but(epochs=3))
+    assert not holds_codes(folder.parent, training_key(longer, cell))
+    (folder / "none.npy").write_bytes(b"")
+    assert not holds_codes(folder.parent, training_key(own, cell))
 
 
 def test_a_cell_that_is_not_there_is_named():

@@ -1,5 +1,5 @@
 # Do the narrow models' answers hold at the published width, batch and twenty epochs?
-# Gives Table 4 and the scores by epoch for three such models. `laptop` has them on a quarter of WordNet;
+# Gives Table 4 for three such models. `laptop` has them on a quarter of WordNet;
 # `--set sweep.wide.data.train_size=null` gives them all of it, which takes hours without native bfloat16.
 settings:
   sweep:

@@ -26,9 +26,10 @@ def held_out_factors(run: Run, corpus: Corpus) -> pd.DataFrame:
     return factor_values(corpus.test, scoring.grouping, scoring.reading, scoring.min_count)
 
 
-def _scores(
+def code_scores(
     run: Run, corpus: Corpus, source: object, codes: Callable[[], np.ndarray]
 ) -> pd.DataFrame:
+    """Tidy scores of any codes of the test definitions, stored under `source`."""
     scoring, factors = run.settings.scoring, held_out_factors(run, corpus)
     inputs = {
         "codes": source,
@@ -71,7 +72,7 @@ def untrained_scores(run: Run, corpus: Corpus, kind: str) -> pd.DataFrame:
         Autoencoding(model, corpus.train, corpus.valid)  # whitens the embeddings
         return _untrained_codes(run, corpus, model)
 
-    table = _scores(run, corpus, [recipe, digest(corpus.train), "untrained"], codes)
+    table = code_scores(run, corpus, [recipe, digest(corpus.train), "untrained"], codes)
     return table.assign(model=kind, control="untrained", latent_size=run.settings.vae.latent_size)
 
 
@@ -95,26 +96,28 @@ def model_scores(run: Run, corpus: Corpus, trained: Trained, control: str = "non
     "extents_only" or "slots_only".
     """
     source = [trained.key, control]
-    table = _scores(run, corpus, source, lambda: held_out_codes(run, corpus, trained, control))
+    table = code_scores(run, corpus, source, lambda: held_out_codes(run, corpus, trained, control))
     return table.assign(**trained.columns, control=control)
 
 
 def length_scores(run: Run, corpus: Corpus) -> pd.DataFrame:
     """Tidy scores of a one-dimensional code: the definition's length in tokens."""
     lengths = corpus.test["tokens"].map(len).to_numpy(float)[:, None]
-    return _scores(run, corpus, "length", lambda: lengths).assign(model="length", control="length")
+    return code_scores(run, corpus, "length", lambda: lengths).assign(
+        model="length", control="length"
+    )
 
 
 def role_count_scores(run: Run, corpus: Corpus) -> pd.DataFrame:
     """Tidy scores of what the supervised encoders are handed: the count of each role."""
-    table = _scores(run, corpus, "role_counts", partial(role_counts, corpus.test))
+    table = code_scores(run, corpus, "role_counts", partial(role_counts, corpus.test))
     return table.assign(model="role_counts", control="role_counts")
 
 
 def epoch_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
     """Tidy scores of the model as it was after some earlier epochs."""
     tables = [
-        _scores(run, corpus, [trained.key, epoch], partial(model.encode, corpus.test)).assign(
+        code_scores(run, corpus, [trained.key, epoch], partial(model.encode, corpus.test)).assign(
             **trained.columns, control="earlier_epoch", epoch=epoch
         )
         for epoch, model in earlier_models(trained.model, trained.stored or trained.folder)

@@ -1,5 +1,6 @@
 """Running a sweep's unfinished cells, and collecting the scores of all."""
 
+import shutil
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +12,7 @@ from unbraid.pipeline.jobs.processes import Outcome
 from unbraid.pipeline.record import CELL_RECORD, CELL_SCORES, check_folder
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.sweep.cells import Cell, cells
+from unbraid.pipeline.sweep.codes import CODES, holds_codes, training_key
 from unbraid.pipeline.sweep.scores import cell_key, described
 from unbraid.runtime.config import merge
 from unbraid.runtime.errors import InputError
@@ -60,6 +62,14 @@ def _holds(folder: Path, wanted: str) -> bool:
     return whole and key == wanted
 
 
+def _borrow_codes(plan: Plan, cell: Cell) -> None:
+    key, own = training_key(cell.settings(plan.settings), cell), cell_folder(plan, cell)
+    found = next((folder for folder in _places(plan, cell) if holds_codes(folder, key)), own)
+    if found != own:
+        shutil.rmtree(own / CODES, ignore_errors=True)
+        shutil.copytree(found / CODES, own / CODES, copy_function=shutil.copyfile)
+
+
 def run_sweep(
     plan: Plan, report: Callable[[Outcome | None, int, int], object] | None = None
 ) -> None:
@@ -77,6 +87,8 @@ def run_sweep(
             failed.append(Outcome(cell.name, 2, str(error)))
             continue
         folder, found = cell_folder(plan, cell), _finished(plan, cell, key)
+        if cell.variant == "wide":
+            _borrow_codes(plan, cell)
         if found is None:
             narrowed = {"settings": merge(plan.changes, cell.narrowing()), "out": str(folder)}
             jobs.append(job(cell.name, "cell", plan.parameters | narrowed, key))

@@ -16,6 +16,11 @@ def _main(kind: str, parameters: Values, *arguments: Any) -> None:
     planned = plan(**parameters)
     check_gpu(planned.settings.cluster, planned.settings.device, on_node=True)
     if kind == "cell":  # each imports only what it needs, as a sweep starts many
+        if (planned.folder / "codes").exists():
+            from unbraid.pipeline.sweep.scores import rescored
+
+            if rescored(planned, *arguments):
+                return
         from unbraid.runner.notebooks import run_cell
 
         run_cell(planned, *arguments)

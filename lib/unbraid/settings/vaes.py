@@ -148,6 +148,8 @@ class Sweep(Config):
     wide: Values = setting(
         {}, "If given, each model gets one more cell, with these in place of `changes`."
     )
+    wide_seeds: int = setting(1, "Wide cells for each model, with seeds from the first up.", ge=1)
+    wide_separate: bool = setting(False, "Whether `dsr_vae` is wide with separate posteriors too.")
     encoders: tuple[Annotated[str, Field(min_length=1)], ...] = setting(
         ("sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-uncased"),
         "Hub names or folders of encoders to audit beside the models.",

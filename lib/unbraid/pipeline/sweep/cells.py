@@ -19,11 +19,13 @@ class Cell(NamedTuple):
     own: bool  # whether `data.file` stands in for the corpus
     variant: Literal["", "shuffled", "wide"] = ""
     by_epoch: bool = False  # whether earlier epochs are scored too
+    separate: bool = False  # whether it is the twin of a `dsr_vae` cell with separate posteriors
 
     @property
     def name(self) -> str:
         size = self.latent_size and f"z{self.latent_size}"
         parts = ["own" if self.own else self.corpus, self.model, size, self.variant]
+        parts += ["separate"] if self.separate else []
         return "-".join([*map(str, filter(None, parts)), f"seed{self.seed}"])
 
     def narrowing(self) -> Values:
@@ -35,6 +37,7 @@ class Cell(NamedTuple):
         axes: Values = {"seed": self.seed, "data.corpus": self.corpus}
         axes |= {} if self.own else {"data.file": None}
         axes |= {"vae.latent_size": self.latent_size} if self.latent_size else {}
+        axes |= {"vae.posterior": "separate"} if self.separate else {}
         if self.variant == "wide":
             return merge(settings.sweep.wide, axes)
         by_corpus: Mapping = {} if self.own else settings.sweep.changes_by_corpus
@@ -74,11 +77,24 @@ def cells(settings: Settings) -> list[Cell]:
         if kinds[cell.model].learns_roles and _among(cell.seed, sweep.shuffled_seeds):
             found.append(cell._replace(variant="shuffled"))
         if sweep.wide and cell.seed == seeds[0]:
-            found.append(cell._replace(variant="wide", by_epoch=True))
+            found += _wide(cell, settings)
     names = [cell.name for cell in found]
     for name in set(sweep.cells) - set(names):
         raise InputError(f"Setting 'sweep.cells': there is no cell {name}. {suggest(name, names)}")
     return [cell for cell in found if not sweep.cells or cell.name in sweep.cells]
+
+
+def _wide(narrow: Cell, settings: Settings) -> list[Cell]:
+    sweep, wide = settings.sweep, narrow._replace(variant="wide")
+    twins = [wide]
+    if sweep.wide_separate and wide.model == "dsr_vae":
+        joint = wide.settings(settings).vae.posterior == "joint"
+        twins += [wide._replace(separate=True)] if joint else []
+    seeds = range(wide.seed, wide.seed + sweep.wide_seeds)
+    return [
+        twin._replace(seed=seed, by_epoch=_among(seed, sweep.epoch_seeds))
+        for twin, seed in product(twins, seeds)
+    ]
 
 
 def _among(seed: int, seeds: tuple[int, ...] | None) -> bool:

@@ -11,10 +11,26 @@ import pandas as pd
 from unbraid.definitions.batches import shuffled_roles
 from unbraid.definitions.factors import READINGS
 from unbraid.metrics import METRICS_VERSION
-from unbraid.pipeline.corpus import Corpus, corpus_identity
-from unbraid.pipeline.run import Run, tidy
-from unbraid.pipeline.scoring import SCORING_VERSION, epoch_scores, length_scores, model_scores
-from unbraid.pipeline.sweep.cells import Cell
+from unbraid.pipeline.corpus import Corpus, corpus_identity, load_corpus
+from unbraid.pipeline.record import CELL_SCORES, record_cell
+from unbraid.pipeline.run import Columns, Run, tidy
+from unbraid.pipeline.scoring import (
+    SCORING_VERSION,
+    code_scores,
+    epoch_scores,
+    length_scores,
+    model_scores,
+    untrained_scores,
+)
+from unbraid.pipeline.sweep.cells import Cell, cells
+from unbraid.pipeline.sweep.codes import (
+    CODES,
+    RECORD,
+    holds_codes,
+    save_codes,
+    save_factors,
+    training_key,
+)
 from unbraid.pipeline.vaes import (
     MEASURES_VERSION,
     TRAINING_VERSION,
@@ -23,12 +39,17 @@ from unbraid.pipeline.vaes import (
     held_out_measures,
 )
 from unbraid.runtime.errors import InputError
+from unbraid.runtime.files import read_json
 from unbraid.runtime.progress import notice
 from unbraid.runtime.store import Store, fingerprint
 from unbraid.settings.groups import Settings
+from unbraid.settings.profiles import Plan
 from unbraid.settings.vaes import AnyGrouping
 
 CELL_VERSION = 1
+
+# Tidy scores of one model under a run's scoring settings, for a control or "none".
+Scorer = Callable[[Run, str], pd.DataFrame]
 
 
 def cell_key(store: Store, settings: Settings, kind: str, controlled: bool, *more: str) -> str:
@@ -50,6 +71,7 @@ def described(scores: pd.DataFrame, settings: Settings, cell: Cell) -> pd.DataFr
     recipe = Recipe.of(settings, cell.model)
     given_roles = recipe.model.reads_roles & ~scores["control"].isin(["roles_withheld", "length"])
     return scores.assign(
+        model=scores["model"] + " (separate)" * cell.separate,
         hidden_size=recipe.settings.hidden_size,
         reads=np.where(given_roles, "words+roles", "words"),
         precision=scores.get("precision", "float32"),
@@ -66,11 +88,11 @@ def if_scorable(what: str, compute: Callable[[], list[pd.DataFrame]]) -> list[pd
         return []
 
 
-def grouping_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
+def grouping_scores(run: Run, scorer: Scorer) -> pd.DataFrame:
     """Tidy scores of one model under each grouping."""
 
     def under(grouping: AnyGrouping) -> list[pd.DataFrame]:
-        return [model_scores(run.but({"scoring.grouping": grouping}), corpus, trained)]
+        return [scorer(run.but({"scoring.grouping": grouping}), "none")]
 
     tables, seen = under(run.settings.scoring.grouping), [run.settings.scoring.grouping]
     for number, grouping in enumerate(run.settings.sweep.groupings, start=1):
@@ -82,18 +104,18 @@ def grouping_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def control_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
+def control_scores(run: Run, corpus: Corpus, scorer: Scorer, columns: Columns) -> pd.DataFrame:
     """Tidy scores under every reading, of the model and of each control that applies to it."""
 
     def under(reading: str) -> list[pd.DataFrame]:
         controls = (
             ["untrained"] if reading == run.settings.scoring.reading else ["none", "untrained"]
         )
-        if trained.model.reads_roles:
+        if Recipe.of(run.settings, str(columns["model"])).model.reads_roles:
             controls.append("roles_withheld")
         changed = run.but({"scoring.reading": reading})
-        tables = [model_scores(changed, corpus, trained, control) for control in controls]
-        return [*tables, length_scores(changed, corpus).assign(**trained.columns)]
+        tables = [scorer(changed, control) for control in controls]
+        return [*tables, length_scores(changed, corpus).assign(**columns)]
 
     found = [if_scorable(f"the {name} reading", partial(under, name)) for name in READINGS]
     return pd.concat(chain.from_iterable(found), ignore_index=True)
@@ -110,12 +132,52 @@ def shuffled_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
 def cell_scores(run: Run, corpus: Corpus, trained: Trained, cell: Cell) -> pd.DataFrame:
     if trained.shuffled:
         return shuffled_scores(run, corpus, trained)
-    tables = [grouping_scores(run, corpus, trained)]
+    if cell.variant == "wide":
+        save_codes(run, corpus, trained, cell, training_measures(run, corpus, trained))
+        return saved_scores(run, corpus, cell)
+
+    def scorer(run: Run, control: str) -> pd.DataFrame:
+        return model_scores(run, corpus, trained, control)
+
+    tables = [grouping_scores(run, scorer)]
     if cell.controlled:
-        tables.append(control_scores(run, corpus, trained))
+        tables.append(control_scores(run, corpus, scorer, trained.columns))
     if cell.by_epoch:
         tables.append(epoch_scores(run, corpus, trained))
     return pd.concat(tables)
+
+
+def saved_scores(run: Run, corpus: Corpus, cell: Cell) -> pd.DataFrame:
+    """The same from the codes in the run's folder, beside which their factors are written."""
+    folder = run.folder / CODES
+    record = read_json(folder / RECORD)
+    save_factors(run, corpus)
+
+    def scorer(run: Run, control: str) -> pd.DataFrame:
+        if control == "untrained":
+            return untrained_scores(run, corpus, cell.model).assign(**record["columns"])
+        file = folder / f"{control}.npy"
+        table = code_scores(run, corpus, record["files"][file.name], partial(np.load, file))
+        return table.assign(**record["columns"], control=control)
+
+    tables = [grouping_scores(run, scorer)]
+    if cell.controlled:
+        tables.append(control_scores(run, corpus, scorer, record["columns"]))
+    for epoch in sorted(int(file.stem.removeprefix("epoch-")) for file in folder.glob("epoch-*")):
+        tables.append(scorer(run, f"epoch-{epoch}").assign(control="earlier_epoch", epoch=epoch))
+    return pd.concat(tables)
+
+
+def rescored(plan: Plan, key: str) -> bool:
+    """Finish the one cell of `plan` from its saved codes, if it has any that are current."""
+    cell = cells(plan.settings)[0]
+    if not holds_codes(plan.folder, training_key(cell.settings(plan.settings), cell)):
+        return False
+    run = Run("cell", **plan.parameters).but(cell.changes(plan.settings))
+    measures = pd.read_parquet(run.folder / CODES / "measures.parquet")
+    run.finish(measures, saved_scores(run, load_corpus(run), cell), file=CELL_SCORES)
+    record_cell(plan.folder, key)
+    return True
 
 
 def training_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
