@@ -38,7 +38,8 @@ def paired(
         others = np.r_[others, places[numberings]]
         matrix, places = np.delete(matrix, numberings, axis=1), np.delete(places, numberings)
     if len(others):
-        shown = ", ".join(map(str, given.columns[others] if hasattr(given, "iloc") else others))
+        columns = given.columns[others] if isinstance(given, pd.DataFrame) else others
+        shown = ", ".join(map(str, columns))
         notes.append(f"Columns of the codes that are ids or factors were left out: {shown}.")
     return pd.DataFrame(matrix, columns=places, copy=False), labels, names
 

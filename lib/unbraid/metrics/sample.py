@@ -122,7 +122,7 @@ def _only_copies_tie(codes: np.ndarray, labels: np.ndarray, n: int) -> bool:
         return False
     # Different sentences often share their labels. If no two codes do, the labels make the code.
     sharing = different**2 / 2 * np.prod([_agreement(factor) for factor in labels.T])
-    return sharing < 10 or _row_numbers(labels).max() + 1 < different
+    return bool(sharing < 10 or _row_numbers(labels).max() + 1 < different)
 
 
 def _agreement(column: np.ndarray) -> float:
