@@ -10,8 +10,11 @@ from typing import Any
 
 import pandas as pd
 
+from unbraid.corpora.contacts import has_contact_details
 from unbraid.definitions.roles import OUTSIDE, ROLES, spans
 from unbraid.pipeline.export import markdown, publish
+
+WITHHELD = "(contact details withheld)"
 
 
 def say(text: str) -> None:
@@ -49,7 +52,8 @@ def show_html(html: str, plain: str) -> None:
 
 
 def show_text(text: str) -> None:
-    """Show text whose spaces line it up."""
+    """Show text whose spaces line it up, but no line of it that holds contact details."""
+    text = "\n".join(WITHHELD if has_contact_details(line) else line for line in text.split("\n"))
     show_html(f"<pre>{escape(text)}</pre>", text)
 
 
@@ -98,7 +102,12 @@ def marked_table(rows: Sequence[Sequence[Marked]], header: Sequence[str] = ()) -
 
 
 def show_marked(rows: Sequence[Sequence[Marked]], header: Sequence[str] = ()) -> None:
-    show_html(*marked_table(rows, header))
+    """A sentence that holds contact details is not shown."""
+
+    def public(cell: Marked) -> Marked:
+        return plain(WITHHELD) if has_contact_details(" ".join(cell[0])) else cell
+
+    show_html(*marked_table([[*map(public, row)] for row in rows], header))
 
 
 def show_paths(paths: Mapping[str, Sequence[str]], steps: Sequence[float], name: str) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Arc
 
+from unbraid.corpora.contacts import has_contact_details
 from unbraid.corpora.treebanks import Tree
 from unbraid.pipeline.findings.published import CLOSEST_WORDS
 from unbraid.pipeline.findings.verdicts import leads
@@ -109,14 +110,16 @@ def learning_curves(results: pd.DataFrame) -> Figure:
 def trees_figure(trees: Mapping[str, Tree], right: Tree) -> Figure:
     """One sentence's trees, one under another. Arcs that differ from `right` are red and dashed."""
     figure, axes = panels(rows=len(trees), size=(10, 2.1 * len(trees)))
-    ends = np.cumsum([max(len(word), 5) + 2 for word in right.words])
+    private = has_contact_details(" ".join(right.words))
+    words = ["…" if private else word for word in right.words]
+    ends = np.cumsum([max(len(word), 5) + 2 for word in words])
     xs = ends - np.diff(ends, prepend=0) / 2
     for ax, (title, tree) in zip(axes, trees.items(), strict=True):
         top = max(abs(head - 1 - i) if head else 1 for i, head in enumerate(tree.heads)) ** 0.6
         for i, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True)):
             same = (head, label) == (right.heads[i], right.labels[i])
             ink, dashes = (GREY, "-") if same else (RED, "--")
-            ax.text(xs[i], -0.08 * top, tree.words[i], ha="center", va="top")
+            ax.text(xs[i], -0.08 * top, words[i], ha="center", va="top")
             ax.plot(xs[i], 0, "v", color=ink, ms=4)
             x, height = xs[i], top * 1.1
             if head:

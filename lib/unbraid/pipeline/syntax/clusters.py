@@ -4,6 +4,7 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
+from unbraid.corpora.contacts import has_contact_details
 from unbraid.pipeline.syntax.distillation import Map
 from unbraid.pipeline.syntax.neighbours import Pool
 from unbraid.syntax.neighbours import CLUSTER_COUNTS
@@ -48,7 +49,9 @@ def describe_clusters(pool: Pool, f: Map) -> pd.DataFrame:
         shown = shares.head(2 if shares.iloc[1:2].sum() >= SHARED else 1)
         central = words[inside].iloc[(-vectors[inside] @ fit.cluster_centers_[cluster]).argsort()]
         examples = [
-            (pool.trees[word.sentence].words[max(0, at - 4) : at + 4], [min(at, 4)])
+            (["…"], [])  # a few words of an address would pass for any others
+            if has_contact_details(" ".join(sentence := pool.trees[word.sentence].words))
+            else (sentence[max(0, at - 4) : at + 4], [min(at, 4)])
             for word in central.drop_duplicates("word").head(2).itertuples()
             for at in [word.position]
         ]
