@@ -28,15 +28,17 @@ settings = {}
 out = None
 
 # %% tags=["setup"]
-from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
+from unbraid.pipeline.findings.claims import claims, read_results
+from unbraid.pipeline.findings.saved import read_findings
 from unbraid.pipeline.record import provenance
 from unbraid.pipeline.run import Run, tidy
 from unbraid.report import answers, overview
 from unbraid.report.display import say, show_table
+from unbraid.settings.project import notebook_names
 
 run = Run("00_overview", profile, settings, out)
 results = read_results(run.folder)
-table = claims(results)
+table = claims(results, read_findings(run.folder))
 
 # %% [markdown]
 # ## The map
@@ -45,8 +47,8 @@ table = claims(results)
 # read the openings of 5, 8, 10 and 17.
 
 # %%
-say(answers.contents(results))
-if (table["verdict"] == NOT_RUN).any():
+say(answers.contents(run.folder))
+if len(results) < len(notebook_names()) - 1:
     say("This notebook only reads the others' results. `unbraid run` makes the missing ones.")
 
 # %%
@@ -81,21 +83,10 @@ run.figure(
 # An arrow runs from the baseline to the proposed model. A claim is *replicated* if every interval lies on the
 # side that it predicts, *not replicated* if any lies wholly on the other, and otherwise *inconclusive*. The
 # second paper used another encoder and other data, so there we ask for half of the published gain, and call
-# less *in part*.
+# less *in part*. Our own methods stand beside their baselines, in the openings of their notebooks.
 
 # %%
-theirs, ours = table[table["source"] != "ours"], table[table["source"] == "ours"]
-show_table(theirs[["claim", "notebook", "published", "this run", "verdict"]], index=False)
-
-# %% [markdown]
-# ## Our own aims
-#
-# The thresholds were set before the results. Flan-T5 must lead by more than the paired interval. The small
-# code needs MIG 0.3 and disentanglement 0.5, and its decoder must obey 80% of edits, with every other factor
-# unchanged in 80%.
-
-# %%
-show_table(ours[["claim", "notebook", "this run", "verdict"]], index=False)
+show_table(table[["claim", "notebook", "published", "this run", "verdict"]], index=False)
 
 # %% [markdown]
 # ## Limits
@@ -129,7 +120,8 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 # - Carvalho, D. S., Mercatali, G., Zhang, Y. and Freitas, A. (2023). Learning disentangled representations for
 #   natural language definitions. *Findings of EACL*.
 # - Ravfogel, S., Elazar, Y., Goldberger, J. and Goldberg, Y. (2020). Unsupervised distillation of syntactic
-#   information from contextualized word representations. *BlackboxNLP*.
+#   information from contextualized word representations. *Proceedings of the Third BlackboxNLP Workshop on
+#   Analyzing and Interpreting Neural Networks for NLP*. [arXiv:2010.05265](https://arxiv.org/abs/2010.05265).
 #
 # Roles and data:
 #

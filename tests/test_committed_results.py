@@ -48,7 +48,7 @@ def test_the_committed_notebooks_show_the_present_source_and_open_with_their_ans
 
 
 def test_the_readmes_findings_have_the_numbers_of_the_notebooks_that_they_link_to(results):
-    readme, found = (CHECKOUT / "README.md").read_text("utf-8"), findings(results)
+    readme, found = (CHECKOUT / "README.md").read_text("utf-8"), findings(LAPTOP)
     assert NOT_RUN not in set(claims(results)["verdict"])
     items = re.split(r"\n\d\. ", readme.partition("## What we found")[2].partition("\n## ")[0])[1:]
     assert len(items) == 6
@@ -70,7 +70,7 @@ def test_the_parts_hold_every_notebook_once_and_the_readme_links_to_each():
 def test_a_verdict_follows_the_results(results):
     swapped = results["08"].replace({"model": {"raw": "random_start", "random_start": "raw"}})
     table = claims({"08": swapped})
-    theirs = table.query("notebook == '08' and source != 'ours'")
+    theirs = table.query("notebook == '08'")
     assert set(theirs["verdict"]) == {"not replicated"}
     assert set(table.loc[table["notebook"] != "08", "verdict"]) == {NOT_RUN}
     found = [by_size(gain, -0.4) for gain in (-0.3, -0.1, 0.1)]

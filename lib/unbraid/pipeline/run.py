@@ -3,20 +3,22 @@
 import copy
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import reduce
 from operator import getitem
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from unbraid.pipeline.export import cell, csv_bytes, pdf_bytes, png_bytes, show_figure
+from unbraid.pipeline.findings.saved import Claim, SavedFinding, finding_file
 from unbraid.pipeline.memory import PeakMemory
 from unbraid.pipeline.record import check_folder, record
 from unbraid.runtime.config import merge
-from unbraid.runtime.files import write_bytes
+from unbraid.runtime.files import write_bytes, write_json
 from unbraid.runtime.store import Store
 from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import plan
@@ -48,19 +50,22 @@ class Page:
 class Run(Page):
     """Checks a notebook's parameters at once, and keeps what the notebook produces."""
 
+    latest: ClassVar["Run | None"] = None  # whose record lists what `@stored` computes
+
     def __init__(
         self, notebook: str, profile: str = "quick", settings: object = None, out: object = None
     ) -> None:
         self.plan = plan(profile, settings, out)
         self.settings = self.plan.settings
         super().__init__(notebook, self.plan.folder)
-        check_folder(self.plan, f"results/{notebook}.csv")
+        check_folder(self.plan, f"results/{notebook}.csv", finding_file(notebook))
         # A stage scores whole corpora, the definitions that a model cannot hold among them.
         warnings.filterwarnings("ignore", r"\d+ of \d+ definitions", module=r"unbraid\.")
         self.store = Store()
         self.checksums: dict[str, str] = {}  # of the data files read
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._memory = PeakMemory(interval=0.25).__enter__()
+        Run.latest = self
 
     def but(self, changes: Mapping[str, object]) -> "Run":
         """The same run, with some settings changed for the stages that it is passed to."""
@@ -78,6 +83,36 @@ class Run(Page):
             shown = "null" if value is None else cell(value)
             table[name] = table[name].fillna(shown) if name in table else shown
         return table
+
+    def finding(
+        self,
+        headline: str,
+        *sentences: str,
+        bars: Mapping[str, pd.Series] | None = None,
+        labels: Mapping[str, str] | None = None,
+        form: str = ".0%",
+        caption: str = "",
+        claims: Sequence[Claim] = (),
+    ) -> None:
+        """Save the notebook's answer, in Markdown, for its opening, notebook 00 and the book.
+
+        `bars` has a panel's title, and its values by model. `labels` says what to call each model,
+        and `form` how to write a value. `claims` are rows for notebook 00's table.
+        """
+        names = labels or {}
+        panels = {
+            title: [(str(m), names.get(str(m), str(m)), v) for m, v in values.dropna().items()]
+            for title, values in (bars or {}).items()
+        }
+        found = SavedFinding(
+            headline=headline,
+            sentences=sentences,
+            panels=panels,
+            form=form,
+            caption=caption,
+            claims=claims,
+        )
+        write_json(self.folder / finding_file(self.notebook), found.model_dump())
 
     def finish(self, *results: pd.DataFrame, file: str | None = None) -> None:
         """Write the notebook's tidy results, and its entry in run.json."""

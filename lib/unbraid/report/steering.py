@@ -3,8 +3,10 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from unbraid.pipeline.findings.claims import STEERING_AIMS
 from unbraid.report.style import GREY, colour, panels, styled
+
+STEERING_AIMS = {"mig": 0.3, "disentanglement": 0.5, "obeyed": 0.8, "others_stay": 0.8}
+STEERING_AIMS["all_others_stay"] = 0.8
 
 
 def answer(results: pd.DataFrame) -> str:

@@ -6,7 +6,7 @@ import json
 import operator
 import sys
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 
 from pydantic import BaseModel
 
@@ -48,6 +48,11 @@ _UNTRAINED = {"colour", "__doc__", "__module__", "__firstlineno__", "__annotatio
 def _members(owner: type, seen: set[object]) -> object:
     members = {name: m for name, m in vars(owner).items() if name not in _UNTRAINED}
     return [[name, _code(m, seen)] for name, m in sorted(members.items())]
+
+
+def loaded_code(module: ModuleType) -> object:
+    """A module's functions, classes and constants as they are in memory."""
+    return _code([item for item in vars(module).items() if not item[0].startswith("__")], set())
 
 
 def _is_installed(value: FunctionType | type) -> bool:

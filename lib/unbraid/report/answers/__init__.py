@@ -1,15 +1,18 @@
-"""What each notebook opens with: its answer and one figure, made from its results file alone."""
+"""What each notebook opens with: its answer and one figure.
+
+A notebook saves them with `run.finding`. For those in `FINDINGS` they are made from the results.
+"""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from uuid import uuid4
-
-import pandas as pd
 
 from unbraid.pipeline.export import Output, figure_outputs, markdown, publish
 from unbraid.pipeline.findings.claims import read_results
+from unbraid.pipeline.findings.saved import SavedFinding, read_findings
 from unbraid.pipeline.run import Page
 from unbraid.report.answers import definitions, syntax, writing
-from unbraid.report.answers.finding import Finding, Results, bars_figure
+from unbraid.report.answers.finding import Bar, Finding, Results, bars_figure
 from unbraid.settings.project import PARTS, notebook_names, title
 
 FINDINGS: dict[str, Callable[[Results], Finding]] = {
@@ -31,8 +34,23 @@ FINDINGS: dict[str, Callable[[Results], Finding]] = {
 }
 
 
-def findings(results: Mapping[str, pd.DataFrame]) -> dict[str, Finding]:
-    return {n: FINDINGS[n](Results(table)) for n, table in results.items() if n in FINDINGS}
+def _restored(saved: SavedFinding) -> Finding:
+    def bar(model: str, label: str, value: float) -> Bar:
+        made = Bar(value)
+        made.model, made.label = model, label
+        return made
+
+    panels = {
+        (title, saved.form): [bar(*each) for each in bars] for title, bars in saved.panels.items()
+    }
+    return Finding(saved.headline, saved.sentences, panels, saved.caption)
+
+
+def findings(folder: Path, names: list[str] | None = None) -> dict[str, Finding]:
+    """A run's answers, by the numbers of their notebooks."""
+    results = read_results(folder, names).items()
+    found = {n: FINDINGS[n](Results(table)) for n, table in results if n in FINDINGS}
+    return found | {n: _restored(saved) for n, saved in read_findings(folder, names).items()}
 
 
 def abstract(found: Mapping[str, Finding]) -> Finding:
@@ -46,9 +64,9 @@ def abstract(found: Mapping[str, Finding]) -> Finding:
     )
 
 
-def contents(results: Mapping[str, pd.DataFrame]) -> str:
+def contents(folder: Path) -> str:
     """Markdown: the notebooks in their parts, each with its question and this run's answer."""
-    found, names, lines = findings(results), {name[:2]: name for name in notebook_names()}, []
+    found, names, lines = findings(folder), {name[:2]: name for name in notebook_names()}, []
     for part, numbers in list(PARTS.items())[1:]:
         lines.append(f"\n**{part}**\n")
         for number in numbers:
@@ -68,7 +86,7 @@ class Answer:
 
     def show(self, run: Page) -> None:
         number = run.notebook[:2]
-        found = findings(read_results(run.folder, None if number == "00" else [run.notebook]))
+        found = findings(run.folder, None if number == "00" else [run.notebook])
         finding = abstract(found) if number == "00" else found.get(number, Finding("Not run."))
         outputs: list[Output] = [(markdown(finding.text), {})]
         if finding.drawn:
