@@ -3,6 +3,7 @@
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
@@ -21,7 +22,6 @@ _LINES: dict[str, dict[str, Any]] = {
     "syntax": {"label": "Distilled", "color": colour("distilled"), "marker": "o"},
     "syntax_raw": {"label": "Raw", "color": colour("raw"), "marker": "s"},
     "syntax_untrained": {"label": "Untrained, distilled", "color": GREY, "linestyle": "--"},
-    "same_word": {"label": "Same word", "color": "black", "linestyle": ":"},
 }
 _HEADINGS = {"encoder": "Encoder", "layer": "Layer", "syntax": "Distilled", "interval": "95% CI"}
 _HEADINGS |= {"syntax_raw": "Raw", "syntax_untrained": "Untrained", "same_word": "Same word"}
@@ -38,7 +38,7 @@ def _short_names(results: pd.DataFrame) -> pd.Series:
 def layers_figure(results: pd.DataFrame, words: int) -> Figure:
     """A panel for each encoder; below them, meaning if it was measured."""
     tables = dict(list(results.groupby(_short_names(results), sort=False)))
-    across, kinds = min(len(tables), 4), 1 + ("meaning" in results)
+    across, kinds = ceil(len(tables) / ceil(len(tables) / 4)), 1 + ("meaning" in results)
     down = ceil(len(tables) / across) * kinds
     figure, axes = panels(across, down, (max(3.4, 0.6 + 1.9 * across), 0.7 + 2 * down))
     for number, (name, table) in enumerate(tables.items()):
@@ -48,7 +48,10 @@ def layers_figure(results: pd.DataFrame, words: int) -> Figure:
             own[0].plot(layer, table[column], markersize=3, **style)
         bounds = table["syntax_low"], table["syntax_high"]
         own[0].fill_between(layer, *bounds, color=colour("distilled"), alpha=0.2, linewidth=0)
-        own[0].set(title=name, ylim=(0, min(1.02, results[[*_LINES]].max(axis=None) + 0.05)))
+        own[0].set(
+            title=fill(name, 30 if across == 1 else 22),
+            ylim=(0, min(1.02, results[[*_LINES]].max(axis=None) + 0.05)),
+        )
         for axis in own[1:]:
             axis.plot(layer, table["meaning"], color=colour("meaning"), marker="o", markersize=3)
             axis.set_ylim(min(0, results["meaning"].min()), 1)
@@ -61,7 +64,7 @@ def layers_figure(results: pd.DataFrame, words: int) -> Figure:
     figure.legend(
         *axes[0].get_legend_handles_labels(),
         loc="outside lower center",
-        ncols=2 if across < 3 else 4,
+        ncols=2 if across == 1 else 3,
         frameon=False,
         title=f"{words:,} words; the band is a 95% interval",
     )

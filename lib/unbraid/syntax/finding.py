@@ -78,8 +78,8 @@ class _Space:
 def find(index: Index, right: list[Example], wrong: list[Example], k: int) -> pd.DataFrame:
     """The best `k` words, by a ridge regression that gives the examples 1 and all else 0."""
     space, every = _Space(index), right + wrong
-    encoded = zip(index.transform([each.words for each in every]), every, strict=True)
-    x = np.array([space.features(unit(vectors), each.position) for vectors, each in encoded])
+    encoded = [*zip(every, map(unit, index.transform([e.words for e in every])), strict=True)]
+    x = np.array([space.features(vectors, each.position) for each, vectors in encoded])
     liked = x[: len(right)]
     query = linalg.solve(x.T @ x + RIDGE * np.eye(x.shape[1]), liked.sum(0), assume_a="pos")
     # One example has quirks of its own, which its best hits do not share: they are heard too.
@@ -88,9 +88,9 @@ def find(index: Index, right: list[Example], wrong: list[Example], k: int) -> pd
         query = unit(query) * np.linalg.norm(liked.mean(0)) + ECHO / len(every) ** 2 * hits
     scores = space.scores(query / max(liked.mean(0) @ query, 1e-9))
 
-    for each in wrong:  # a hit that was marked wrong does not come back
-        is_alike = (space.position == each.position) & (space.length == len(each.words))
-        rows = np.flatnonzero(is_alike)
+    for each, vectors in encoded[len(right) :]:  # a hit that was marked wrong does not come back
+        rows = index.starts[index.lengths == len(each.words)] + each.position
+        rows = rows[widen(index.vectors[rows]) @ vectors[each.position] > 0.9]  # to look at few
         sentences = index.sentences["words"].iloc[space.sentence[rows]].tolist()
         scores[rows[[list(words) == each.words for words in sentences]]] = -np.inf
     rows = space.best(scores, k)
