@@ -24,7 +24,7 @@ settings:
     pretraining: {source: examples, sentences: 100, training: {epochs: 1}}
     flan: {train_size: 4, model: {hints: 1, train_encoder: false}, training: {epochs: 1}}
   defining:
-    model: {model: distilbert/distilgpt2, entries: 2, drafts: 2}
+    model: {model: distilbert/distilgpt2, encoder: google/bert_uncased_L-2_H-128_A-2, entries: 2, drafts: 2}
     test_words: 3
     greedy_words: 2
     shaped_words: 0

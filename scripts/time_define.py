@@ -3,12 +3,16 @@
 python scripts/time_define.py [WORDS]
 """
 
+import os
 import sys
+import tempfile
 import time
 
 import unbraid
 from unbraid.definitions import shipped
 
+store = tempfile.TemporaryDirectory()  # so that nothing is resumed
+os.environ["UNBRAID_STORE"] = store.name
 count = int(sys.argv[1]) if sys.argv[1:] else 48
 first, *words = shipped.wordnet()["terms"].sample(count + 1, random_state=0).str[0]
 unbraid.define([first])

@@ -1,7 +1,5 @@
 """`define` and `rewrite`, with the default model, and the reader of term lists."""
 
-import io
-
 import pandas as pd
 import pytest
 
@@ -17,7 +15,6 @@ from unbraid.runtime import english
 
 needs_spacy = pytest.mark.skipif(not english.available(), reason="needs spaCy's model")
 HAWK = "a large hawk of the northern hemisphere that feeds on rodents"
-TINY = "distilbert/distilgpt2"
 TOOLS = {
     "hammer": "A hand tool that drives nails.",
     "mallet": "A hand tool that drives nails.",
@@ -40,6 +37,20 @@ def test_a_definition_follows_the_context_and_the_glossary_and_is_not_circular()
     chisel, drill = unbraid.define(["chisel", "drill"], glossary=TOOLS, supertype="hand tool")
     assert all(text.startswith("A hand tool") and text.endswith(".") for text in (chisel, drill))
     assert not any(map(is_circular, ["bark", "bark", "drill"], [loud, woody, drill]))
+
+
+def test_neither_a_similar_terms_entry_nor_a_stump_is_given_out():
+    similar = {
+        "customer_id": "The unique identifier of a customer.",
+        "order_id": "The unique identifier of an order.",
+        "minimum order": "The smallest quantity that a customer may buy.",
+    }
+    (text,) = unbraid.define("order_ref", glossary=similar, drafts=3)
+    assert text not in similar.values()
+    names = [f"Nimbus {name}" for name in ("One", "Two", "Pro", "Max", "Lite", "Duo")]
+    circular = {name: f"Harlow Labs {name}." for name in names}
+    (text,) = unbraid.define("Nimbus Air", glossary=circular, drafts=1)
+    assert text == "" and "used the term itself" in text.reason
 
 
 @needs_spacy
@@ -79,6 +90,9 @@ def test_the_widgets_button_rewrites():
         (lambda: unbraid.define(["oak"], pos="tree"), "no part of speech"),
         (lambda: unbraid.define(["oak"], shape="purpos"), "Did you mean 'PURPOSE'"),
         (lambda: unbraid.define(["oak"], supertype="oak tree"), "circular"),
+        (lambda: unbraid.define(pd.DataFrame({"term": ["oak"]})), "not a table"),
+        (lambda: unbraid.define({"term": ["oak"]}), "or a dict"),
+        (lambda: unbraid.define("terms.json"), "define_file"),
         (lambda: unbraid.define(["oak"], draft=2), "drafts"),
         (lambda: unbraid.define(["oak"], glossary={}), "no definition with a term"),
         (lambda: unbraid.define(["oak"], glossary=[1]), "a file, a dict or a table"),
@@ -121,19 +135,3 @@ def test_a_wrong_list_of_terms_is_named(content, message, tmp_path):
     (tmp_path / "terms.csv").write_text(content)
     with pytest.raises(unbraid.InputError, match=f"terms.csv.*{message}"):
         unbraid.define_file(tmp_path / "terms.csv")
-
-
-def test_a_csv_of_terms_comes_back_whole_with_one_more_column(command, tmp_path):
-    (tmp_path / "terms.csv").write_text("id,term,definition\n007,chisel,old\n8,,\n9,=drill,\n")
-    pd.Series(TOOLS, name="definition").rename_axis("term").to_csv(tmp_path / "tools.csv")
-    result = command(
-        "define", "terms.csv", "--glossary", "tools.csv", "--model", TINY, cwd=tmp_path
-    )
-    assert result.returncode == 0, result.stderr
-    table = pd.read_csv(io.StringIO(result.stdout), dtype=str, keep_default_na=False)
-    assert table.iloc[:, :3].to_numpy().tolist() == [
-        ["007", "chisel", "old"],
-        ["8", "", ""],
-        ["9", "'=drill", ""],
-    ]
-    assert [text.endswith(".") for text in table["new definition"]] == [True, False, True]

@@ -40,5 +40,5 @@ def test_a_masked_model_is_refused(tmp_path):
 @pytest.mark.parametrize("metaspace", [False, True])
 def test_a_line_ends_right_after_its_opening_under_either_tokenizer(metaspace, tmp_path):
     model = reciter(tmp_path, "l\nx\n", metaspace)
-    found = unbraid.define("rake", glossary=TOOLS, supertype="tool", model=model, drafts=1)
+    found = unbraid.define("rake", glossary=TOOLS, supertype="tool", model=model)
     assert found == ["a tool"]

@@ -8,7 +8,7 @@ from unbraid.runtime.errors import InputError, UnbraidError
 if TYPE_CHECKING:
     from unbraid.corpora.glossaries import read_definitions
     from unbraid.definitions.labeller import label_roles
-    from unbraid.definitions.prompting.defining import define
+    from unbraid.definitions.prompting.defining import define, define_table
     from unbraid.definitions.prompting.rewriting import rewrite
     from unbraid.metrics.table import score
     from unbraid.pipeline.auditing import audit
@@ -29,6 +29,7 @@ __all__ = [
     "compare",
     "define",
     "define_file",
+    "define_table",
     "distil",
     "label_roles",
     "load",
@@ -47,6 +48,7 @@ _HOMES = {
     "compare": "unbraid.report.compare",
     "define": "unbraid.definitions.prompting.defining",
     "define_file": "unbraid.pipeline.definitions.term_lists",
+    "define_table": "unbraid.definitions.prompting.defining",
     "distil": "unbraid.syntax.distilling",
     "label_roles": "unbraid.definitions.labeller",
     "load": "unbraid.pipeline.loading",

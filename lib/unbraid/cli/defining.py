@@ -1,17 +1,20 @@
 """`unbraid define`."""
 
-import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-import unbraid
 from unbraid.cli.options import Delimiter, Device, Encoding, Header, Sheet
 from unbraid.runtime.errors import InputError
 
-_TERM_FILE = re.compile(r"\.(csv|tsv|txt|xlsx)(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
+
+def _is_file(word: str) -> bool:
+    with suppress(OSError):  # such as a name too long for a file
+        return Path(word).exists() and not Path(word).is_dir()
+    return False
 
 
 def define(
@@ -24,6 +27,7 @@ def define(
     shape: Annotated[str | None, Option(help='Roles, such as "supertype, purpose".')] = None,
     supertype: Annotated[str | None, Option(help="The broader class to name.")] = None,
     model: Annotated[str | None, Option(help="A language model.", metavar="NAME")] = None,
+    csv: Annotated[bool, Option("--csv", help="CSV for words too, with a confidence.")] = False,
     seed: Annotated[int, Option(min=0, help="Seeds the drafts.")] = 0,
     device: Device = "auto",
     term_column: Annotated[str | None, Option(help="A name, or a number from 1.")] = None,
@@ -32,18 +36,28 @@ def define(
     encoding: Encoding = None,
     sheet: Sheet = None,
 ) -> None:
-    """Write a definition of each word; it can be fluently wrong. A file comes back as CSV."""
+    """Write a definition of each word; it can be fluently wrong. A file comes back as CSV.
+
+    After Ctrl-C, the same command goes on from where it was.
+    """
     options = {name: value for name, value in locals().items() if value is not None}
     options["contexts"] = options.pop("context", None)
-    del options["words"]
+    del options["words"], options["csv"]
 
+    from unbraid.definitions.prompting.asking import FILE_NAME
+    from unbraid.definitions.prompting.defining import word_tables
+    from unbraid.pipeline.definitions.term_lists import file_tables
     from unbraid.pipeline.export import csv_bytes
 
-    files = [word for word in words if _TERM_FILE.search(word)]
+    files = [word for word in words if FILE_NAME.search(word) or word == "-" or _is_file(word)]
     if files and len(words) > 1:
         raise InputError(f"{files[0]} is a file. Give it alone, or after --glossary.")
-    if files:
-        sys.stdout.buffer.write(csv_bytes(unbraid.define_file(Path(files[0]), **options)))
-        return
-    for word, text in zip(words, unbraid.define(words, **options), strict=True):
-        sys.stdout.buffer.write(f"{word}: {text}\n".encode())
+    tables = file_tables(Path(files[0]), **options) if files else word_tables(words, **options)
+    for number, table in enumerate(tables):
+        if files or csv:
+            sys.stdout.buffer.write(csv_bytes(table, header=not number))
+        else:
+            for row in table.itertuples():
+                text = row.definition or f"[missing: {row.reason}]"
+                sys.stdout.buffer.write(f"{words[row.Index]}: {text}\n".encode())
+        sys.stdout.buffer.flush()

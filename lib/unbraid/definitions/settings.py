@@ -115,6 +115,9 @@ class Prompting(Config):
     model: str = setting(
         "HuggingFaceTB/SmolLM2-360M", "Hub name or folder of a causal language model.", min_length=1
     )
-    entries: int = setting(6, "Nearest entries that it is shown.", ge=1, le=24)
-    drafts: int = setting(4, "Definitions that it writes, to choose one from.", ge=1, le=64)
-    temperature: float = setting(0.6, "Of all drafts but the first.", gt=0, le=2)
+    encoder: str = setting(
+        "sentence-transformers/all-MiniLM-L6-v2", "Compares the drafts' meanings.", min_length=1
+    )
+    entries: int = setting(5, "Entries of the usual length that its prompt holds.", ge=0, le=24)
+    drafts: int = setting(5, "Definitions that it writes, to choose one from.", ge=1, le=64)
+    temperature: float = setting(0.7, "Of all drafts but the first.", gt=0, le=2)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from base64 import b64encode
 from contextvars import ContextVar
 from html import escape
@@ -12,17 +13,21 @@ from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
+_NUMBER = re.compile(r" *[+-][.,]?\d+([.,]\d+)*\.?([eE][+-]?\d+)?%? *", re.ASCII)
 
 
 def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    runs = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if runs else value
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
+def csv_bytes(table: pd.DataFrame, header: bool = True) -> bytes:
     """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.map(_inert).rename(columns=_inert)
-    return safe.to_csv(index=False, float_format="%.8g", lineterminator="\n").encode()
+    return safe.to_csv(
+        index=False, header=header, float_format="%.8g", lineterminator="\n"
+    ).encode()
 
 
 def png_bytes(figure: Figure, dpi: int = 100) -> bytes:

@@ -3,6 +3,7 @@
 import ipywidgets as widgets
 from IPython.display import display
 
+from unbraid.definitions.missing import Missing
 from unbraid.definitions.prompting.rewriting import rewrite
 from unbraid.definitions.role_vae.editing import RoleVAE
 from unbraid.report.display import changed, marked_table, plain, show_html
@@ -54,7 +55,8 @@ def swap_widget(
         show(_note("Writing. The first time, the language model has to load."))
         try:
             (texts,) = rewrite([own.value], chosen.value, 3, model=str(writer), device=device)
-            rows = [[changed(each, own.value)] for each in texts]
+            rows = [[changed(each, own.value)] for each in texts if each]
+            rows += [[plain(each.reason)] for each in texts if isinstance(each, Missing)][:1]
             show(marked_table(rows, [f"with a new {chosen.value}"]))
         except UnbraidError as error:
             show(_note(str(error)))

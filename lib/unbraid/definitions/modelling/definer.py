@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import Field
 from torch import Tensor
 
 from unbraid.corpora.text import visible
 from unbraid.definitions.decoding import Decoding
+from unbraid.definitions.missing import Missing
 from unbraid.runtime.device import device_of, evaluating, seeded
 from unbraid.runtime.errors import InputError, checked_text
 from unbraid.runtime.models import Model
@@ -36,13 +39,6 @@ def _pattern(word: str) -> re.Pattern[str]:
 
 def is_circular(word: str, text: str) -> bool:
     return bool(_pattern(word).search(text))
-
-
-def without(word: str, text: str) -> str:
-    """The last resort, for a model that keeps finding new ways to spell the headword."""
-    while is_circular(word, text):
-        text = " ".join(_pattern(word).sub(" ", text).split())
-    return text
 
 
 def phrase_table(phrases: Sequence[Sequence[Sequence[int]]]) -> np.ndarray:
@@ -80,6 +76,8 @@ _RETRIES = 4
 def checked_words(words: Iterable[str]) -> list[str]:
     if isinstance(words, str) or not isinstance(words, Iterable):
         raise InputError("Expected a list of words: write [word].")
+    if isinstance(words, pd.DataFrame | Mapping):
+        raise InputError("Expected a list of words, not a table or a dict: give the terms alone.")
     found = [visible(checked_text(word)) if isinstance(word, str) else word for word in words]
     for number, word in enumerate(found):
         if not isinstance(word, str) or not word.replace("_", " ").strip():
@@ -114,7 +112,7 @@ class Definer(Model):
 
         `method` is "greedy", "sample" (with `temperature` and `seed`) or "beam" (with `beams`).
         Greedy search has one answer, so several candidates come from a beam unless sampled.
-        No definition ends before it has `min_words`.
+        No definition ends before it has `min_words`. One that cannot be written is `Missing`.
         """
         return self._define(checked_words(words), candidates, decoding, {})
 
@@ -144,8 +142,7 @@ class Definer(Model):
 
     def _mended(self, word: str, text: str, options: Wording, wishes: dict[str, list]) -> str:
         """Sample again if a text is empty, or spells its headword in an unusual way."""
-        for _ in range(_RETRIES):
-            if text and not is_circular(word, text):
-                break
-            ((text,),) = self.write([word], 1, options.but(method="sample"), **wishes)
-        return without(word, text)
+        sampled = options.but(method="sample")
+        again = (self.write([word], 1, sampled, **wishes)[0][0] for _ in range(_RETRIES))
+        sound = (each for each in chain([text], again) if each and not is_circular(word, each))
+        return next(sound, Missing("every draft was empty or used the term itself"))

@@ -1,100 +1,97 @@
 """`unbraid.define`: a language model drafts definitions, and the most agreed-on one is kept."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from unbraid.corpora.glossaries.entries import known_pos
-from unbraid.corpora.segments import split_words
-from unbraid.corpora.text import visible
-from unbraid.definitions.labeller import label_roles
-from unbraid.definitions.modelling.definer import checked_words, is_circular, without
-from unbraid.definitions.modelling.prompts import SUPERTYPE, Wish, read_wishes
+from unbraid.definitions.labeller import LABELLER_VERSION
+from unbraid.definitions.missing import Missing
+from unbraid.definitions.modelling.definer import is_circular
+from unbraid.definitions.modelling.prompts import SUPERTYPE
 from unbraid.definitions.prompting import shapes
-from unbraid.definitions.prompting.entries import Entries, load_entries
+from unbraid.definitions.prompting.asking import Each, Query, prompt, queries
+from unbraid.definitions.prompting.choosing import confidence, fault, load_encoder, merit, support
+from unbraid.definitions.prompting.entries import Entries, load_entries, wording
+from unbraid.definitions.prompting.links import unlinked
 from unbraid.definitions.prompting.writer import TOGETHER, Draft, Request, check_seed, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import mend_articles
 from unbraid.runtime import english
-from unbraid.runtime.errors import InputError, checked_text
+from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import notice, progress
+from unbraid.runtime.store import Store, fingerprint
 
-LONGEST_CONTEXT = 1000  # characters
-_SHOWN_WORDS = 50  # of one entry
-_ROUNDS = 4  # of drafts, for a word that has no good one yet
-_IN_CONTEXT = (
-    'In "The tenant signed the lease.", lease: a contract to use land or a house for a time\n'
-    'In "The ship lay at anchor in the sound.", sound: a narrow channel of the sea\n'
-)
-Each = str | Iterable[str | None] | None  # one value for all the words, or one for each
+DEFINE_VERSION = 1
+COLUMNS = ["term", "definition", "confidence", "alternatives", "reason"]
+_ROUNDS = 4  # of drafts, for a word that has no sound one yet
+_ALTERNATIVES = 3
 
 
-class Query(NamedTuple):
-    word: str
-    context: str
-    pos: str | None
-    wish: Wish
+@dataclass
+class _Work:
+    """All that has been written for one word."""
 
-
-class Choice(NamedTuple):
-    standing: float  # 0 if nothing is wrong with it, and otherwise below
-    met: int  # how many of the wanted roles it begins with
-    start: str  # the text of those
-    text: str
-
-
-def prompt(query: Query, shown: Sequence[tuple[str, str]]) -> str:
-    """The entries, the closest last, and then the word."""
-    tag = f" ({query.pos})" if query.pos else ""
-    label = tag if query.pos in ("noun", "verb") else ""
-    lines = "".join(f"{word}{label}: {text}\n" for word, text in reversed(shown))
-    if query.context:
-        return f'{lines}{_IN_CONTEXT}In "{query.context}", {query.word}{tag}:'
-    return f"{lines}{query.word}{tag}:"
-
-
-def _overlap(text: str, other: str) -> float:
-    """The F-score of shared words and word pairs, with more weight on covering the other."""
-    words = [split_words(each.lower()) for each in (text, other)]
-    own, theirs = (Counter([*each, *pairwise(each)]) for each in words)
-    return 5 * (own & theirs).total() / max(own.total() + 4 * theirs.total(), 1)
-
-
-def merit(draft: Draft, others: Sequence[str], shown: Sequence[str], usual: float) -> float:
-    """Agreement with the other drafts and the entries, likelihood, and not being terse."""
-    agreement = sum(np.mean([_overlap(draft.text, t) for t in ts] or 0) for ts in (others, shown))
-    return float(agreement + 0.2 * (draft.log_prob + np.log(min(len(draft.text), 1.3 * usual) + 5)))
+    query: Query
+    shown: list[tuple[str, str]]
+    first: str = ""  # draft, as it was written
+    drafts: list[Draft] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # one for each draft
+    start: str = ""  # that has the most of the wanted roles
+    met: int = 0  # how many that is
 
 
 class Lexicographer:
     """A language model, and the glossary whose entries it is shown."""
 
     def __init__(self, entries: Entries, settings: Prompting, device: str, seed: int) -> None:
-        self.entries, self.settings, self.seed = entries, settings, seed
+        self.entries, self.settings, self.device, self.seed = entries, settings, device, seed
         self.writer = load_writer(settings.model, device)
         self.limit = int(np.clip(entries.long / 3.5, 24, 96))  # tokens
         openings = Counter(text[0].isupper() for text in entries.texts)
         self.capitals = openings[True] > 4 * openings[False]
         self.stop = "." * bool(np.mean([text.endswith(".") for text in entries.texts]) > 0.8)
 
-    def shown(self, query: Query) -> list[tuple[str, str]]:
+    def _tokens(self, query: Query, shown: Sequence[tuple[str, str]]) -> int:
+        return len(self.writer.ids(prompt(query, shown)))
+
+    @cached_property
+    def _room(self) -> int:
+        """The tokens of a prompt with `settings.entries` entries of the usual length."""
+        rows = np.linspace(0, len(self.entries.words) - 1, 200).astype(int)
+        usual = np.mean([len(self.writer.ids(": ".join(self.entries.shown(row)))) for row in rows])
+        return round(self.settings.entries * (usual + 1))
+
+    def _kept(self, query: Query, shown: Sequence[tuple[str, str]]) -> int:
+        """How many of a prompt's last tokens are read. Prompts of one length need no padding,
+        which is a third of the time. The nearest entry is always whole."""
+        room = self._room + (self._tokens(query, []) if query.context else 0)
+        return max(room, self._tokens(query, shown[:1]))
+
+    def rows(self, query: Query, count: int) -> list[int]:
         """The nearest entries, and first those of the word's class and of the wanted shape."""
         entries = self.entries
         liked = 2.0 * (entries.table["pos"] == query.pos).to_numpy(bool) if query.pos else 0.0
         if query.wish.shape:
             liked = liked + 2.0 * entries.shapes.map(query.wish.shape.__eq__).to_numpy(bool)
-        rows = entries.nearest(query.word, self.settings.entries, query.context, liked)
-        cut = (" ".join(entries.texts[row].split()[:_SHOWN_WORDS])[:500] for row in rows)
-        return [(entries.words[row][:200], text) for row, text in zip(rows, cut, strict=True)]
+        return entries.nearest(query.word, count, query.context, liked)
 
-    def _openings(self, query: Query, start: str, met: int, attempt: int) -> list[str]:
-        count, wish = self.settings.drafts, query.wish
-        if start:
-            return [f" {each}" for each in shapes.leading_on(start, met, wish, count, attempt)]
+    def shown(self, query: Query) -> list[tuple[str, str]]:
+        """As many entries as fill the prompt. The start of the farthest may not fit."""
+        found = [*map(self.entries.shown, self.rows(query, 3 * self.settings.entries))]
+        kept = self._kept(query, found)
+        filled = (n for n in range(1, len(found)) if self._tokens(query, found[:n]) > kept)
+        return found[: next(filled, None)]
+
+    def _openings(self, work: _Work, attempt: int) -> list[str]:
+        count, query, wish = self.settings.drafts, work.query, work.query.wish
+        if work.met:
+            begun = shapes.leading_on(work.start, work.met, wish, count, attempt)
+            return [f" {each}" for each in begun]
         if not wish.supertype or wish.shape[:1] not in ((), (SUPERTYPE,)):
             return [""] * count
         bare = query.pos == "verb" or wish.supertype.split()[0] in ("a", "an", "the", "any")
@@ -103,85 +100,86 @@ class Lexicographer:
         heads = [head[0].upper() + head[1:] if self.capitals else head for head in heads]
         return [f" {heads[i % len(heads)]}" for i in range(count)]
 
-    def _best(self, query: Query, drafts: list[Draft], shown: list[str]) -> Choice:
-        wish, texts = query.wish, [draft.text for draft in drafts]
-        fits = [(0, text) for text in texts]
-        if wish.shape:
-            part = query.pos if query.pos in ("noun", "verb") else None
-            fits = [*map(shapes.fitting, texts, label_roles(texts, part), [wish] * len(texts))]
-        ranked = []
-        for i, (draft, (met, cut)) in enumerate(zip(drafts, fits, strict=True)):
-            text = cut if wish.shape and met == len(wish.shape) else draft.text
-            faults = 100 * (is_circular(query.word, text) or not any(map(str.isalpha, text)))
-            faults += 2 * (len(wish.shape) - met) + (not draft.ended and text == draft.text)
-            if wish.supertype and not wish.shape:
-                end = text.lower().find(wish.supertype.lower()) + len(wish.supertype)
-                faults += not shapes.ends_the_supertype(text[end:])
-            others = texts[:i] + texts[i + 1 :]
-            score = merit(draft._replace(text=text), others, shown, self.entries.usual)
-            ranked.append((-faults, text == draft.text, score, Choice(-faults, met, cut, text)))
-        return max(ranked)[-1]
+    def _read(self, work: _Work, drafts: list[Draft]) -> None:
+        """Find each draft's fault. One that goes on past the wanted roles is cut there."""
+        query, wanted = work.query, len(work.query.wish.shape)
+        work.first = work.first if work.drafts else drafts[0].text
+        for draft in drafts:
+            draft = draft._replace(text=unlinked(draft.text))
+            met, text = shapes.fitted(draft.text, query) if wanted else (0, draft.text)
+            part = draft._replace(text=text, ended=draft.ended or text != draft.text)
+            problem = fault(query, part, self.entries)
+            if work.met < met < wanted and not is_circular(query.word, text):
+                work.start, work.met = text, met
+            work.drafts.append(part if met == wanted else draft)
+            work.faults.append(problem if met == wanted else "had another shape")
 
-    def define(self, queries: Sequence[Query]) -> list[str]:
-        """Drafts are drawn again for a word while its best is circular, cut off or out of shape."""
-        shown = [self.shown(query) for query in queries]
-        best = [Choice(-np.inf, 0, "", "")] * len(queries)
+    def _styled(self, text: str) -> str:
+        return self.entries.links.linked(text).removesuffix(self.stop) + self.stop
+
+    def _chosen(self, work: _Work) -> dict[str, object]:
+        row = {"term": work.query.word, "first": self._styled(unlinked(work.first))}
+        if not (sound := [i for i, problem in enumerate(work.faults) if not problem]):
+            counts = Counter(work.faults).most_common(3)
+            told = ", ".join(f"{count} {problem}" for problem, count in counts)
+            reason = f"of {len(work.drafts)} drafts, {told}"
+            return row | {
+                "definition": "",
+                "confidence": np.nan,
+                "alternatives": "",
+                "reason": reason,
+            }
+        texts = pd.Series([draft.text for draft in work.drafts])
+        found = support(work.query.word, [*texts], load_encoder(self.settings.encoder, self.device))
+        shown, usual = [text for _, text in work.shown], self.entries.usual
+        sound.sort(
+            key=lambda i: -merit(work.drafts[i], found[i, 0], [*texts.drop(i)], shown, usual)
+        )
+        best, *others = texts[sound][~texts[sound].map(wording).duplicated()].map(self._styled)
+        return row | {
+            "definition": best,
+            "confidence": confidence(*found[sound[0]], len(sound) / len(work.drafts)),
+            "alternatives": " | ".join(others[:_ALTERNATIVES]),
+            "reason": "",
+        }
+
+    def define(self, asked: Sequence[Query]) -> pd.DataFrame:
+        """`COLUMNS`, and the `first` draft. A word gets more drafts until one has no fault."""
+        works = [_Work(query, self.shown(query)) for query in asked]
         for attempt in range(_ROUNDS):
-            rows, requests = [i for i, each in enumerate(best) if each.standing < 0], []
-            for i in rows:
-                standing, met, start, _ = best[i]
-                goes_on = standing > -100 and 0 < met < len(queries[i].wish.shape)
-                openings = self._openings(queries[i], start if goes_on else "", met, attempt)
-                requests.append(Request(prompt(queries[i], shown[i]), openings))
+            unfinished = [work for work in works if all(work.faults)]
+            requests = [
+                Request(
+                    prompt(w.query, w.shown),
+                    self._openings(w, attempt),
+                    self._kept(w.query, w.shown),
+                )
+                for w in unfinished
+            ]
             heat = self.settings.temperature + 0.1 * attempt
-            drafts = self.writer.draw(requests, self.limit, heat, self.seed * _ROUNDS + attempt)
-            for i, found in zip(rows, drafts, strict=True):
-                new = self._best(queries[i], found, [text for _, text in shown[i]])
-                best[i] = max(best[i], new, key=lambda each: each.standing)
-        texts = []
-        for query, choice in zip(queries, best, strict=True):
-            if choice.met < len(query.wish.shape):
-                notice(f"No draft for '{query.word}' had the whole shape; the nearest is given.")
-            texts.append(without(query.word, choice.text))
-        return [text.removesuffix(self.stop) + self.stop for text in texts]
+            drawn = self.writer.draw(requests, self.limit, heat, self.seed * _ROUNDS + attempt)
+            for work, drafts in zip(unfinished, drawn, strict=True):
+                self._read(work, drafts)
+        return pd.DataFrame(map(self._chosen, works))
+
+    def tables(self, asked: Sequence[Query], store: Store | None) -> Iterator[pd.DataFrame]:
+        """The table of `define`, a few rows at a time. What `store` has is not written again."""
+        models = [*map(model_identity, (self.settings.model, self.settings.encoder))]
+        inputs = {
+            "writer": [type(self).__name__, self.settings.model_dump(), models, self.seed],
+            "entries": store and self.entries.key,
+            "labeller": any(query.wish.shape for query in asked) and LABELLER_VERSION,
+        }
+        with progress("defining", len(asked)) as advance:
+            for first in range(0, len(asked), TOGETHER):
+                part = asked[first : first + TOGETHER]
+                key, build = inputs | {"asked": fingerprint(part)}, partial(self.define, part)
+                table = store.table("defined", DEFINE_VERSION, key, build) if store else build()
+                yield table.set_axis(table.index + first)
+                advance(len(part))
 
 
-def _each(values: Each, count: int, name: str) -> list[str]:
-    alone = values is None or isinstance(values, str)
-    if not alone and (not isinstance(values, Iterable) or isinstance(values, dict | set)):
-        raise InputError(f"{name} is {values!r:.60}: give a string, or a list with one a word.")
-    found = [values] * count if alone else list(values)  # type: ignore[arg-type]
-    if len(found) != count:
-        raise InputError(f"There are {count} words and {len(found)} values of {name}.")
-    for value in found:
-        if not isinstance(value, str) and pd.isna(value) is not True:
-            raise InputError(f"{name} holds {value!r:.60}, which is neither text nor None.")
-    return [" ".join(visible(checked_text(v)).split()) if isinstance(v, str) else "" for v in found]
-
-
-def queries(
-    words: str | Iterable[str],
-    contexts: Each = None,
-    pos: Each = None,
-    shape: str | Sequence[str] | None = None,
-    supertype: str | Sequence[str] | None = None,
-) -> list[Query]:
-    """The arguments of `define`, checked."""
-    words = checked_words([words] if isinstance(words, str) else words)
-    sentences, labels = _each(contexts, len(words), "contexts"), _each(pos, len(words), "pos")
-    for word, sentence, label in zip(words, sentences, labels, strict=True):
-        if len(sentence) > LONGEST_CONTEXT:
-            raise InputError(
-                f"The context of '{word}' has {len(sentence):,} characters; the limit is "
-                f"{LONGEST_CONTEXT:,}. Give the sentence that has the word."
-            )
-        if label and not known_pos(label):
-            raise InputError(f"'{label}' is no part of speech. Give one such as noun or verb.")
-    wishes = read_wishes(words, shape, supertype)
-    return [*map(Query, words, sentences, map(known_pos, labels), wishes)]
-
-
-def define(
+def word_tables(
     words: str | Iterable[str],
     contexts: Each = None,
     pos: Each = None,
@@ -191,23 +189,45 @@ def define(
     *,
     seed: int = 0,
     device: str = "auto",
+    resume: bool = True,
     **settings: object,
-) -> list[str]:
-    """A definition for each word, in the style of the glossary. It can be fluently wrong.
-
-    `contexts`, `pos` and `supertype` are one string for all the words, or a list with one each.
-    `shape` names the roles to write, such as "supertype, then purpose". `settings` are those of
-    `Prompting`: `model`, `entries`, `drafts` and `temperature`.
-    """
+) -> Iterator[pd.DataFrame]:
+    """The table of `define_table`, a few rows at a time, as they are written."""
     asked, chosen = queries(words, contexts, pos, shape, supertype), Prompting.checked(settings)
     check_seed(seed)
     if not asked:
-        return []
+        yield pd.DataFrame(columns=COLUMNS)
+        return
     if asked[0].wish.shape:
         english.pipeline()  # refuses now, if spaCy is missing
-    writer, found = Lexicographer(load_entries(glossary), chosen, device, seed), []
-    with progress("defining", len(asked)) as advance:
-        for first in range(0, len(asked), 2 * TOGETHER):
-            found += (texts := writer.define(asked[first : first + 2 * TOGETHER]))
-            advance(len(texts))
-    return found
+    writer = Lexicographer(load_entries(glossary), chosen, device, seed)
+    for table in writer.tables(asked, Store() if resume and len(asked) > TOGETHER else None):
+        yield table[COLUMNS]
+
+
+def define_table(words: str | Iterable[str], *wishes: Any, **options: Any) -> pd.DataFrame:
+    """As `define`, but a row for each word: `term`, `definition`, a `confidence` from 0 to 1,
+    `alternatives`, and the `reason` if there is no definition."""
+    return pd.concat(word_tables(words, *wishes, **options))
+
+
+def define(
+    words: str | Iterable[str],
+    contexts: Each = None,
+    pos: Each = None,
+    glossary: object = None,
+    shape: str | Sequence[str] | None = None,
+    supertype: str | Sequence[str] | None = None,
+    **options: Any,
+) -> list[str]:
+    """A definition for each word, in the style of the glossary. It can be fluently wrong.
+
+    Where every draft fails, the text is `Missing`: empty, with a `reason`.
+    `contexts`, `pos` and `supertype` are one string for all the words, or a list with one each.
+    `shape` names the roles to write, such as "supertype, then purpose". `options` are `seed`,
+    `device`, `resume`, and the settings of `Prompting`, such as `model` and `drafts`.
+    """
+    table = define_table(words, contexts, pos, glossary, shape, supertype, **options)
+    for row in table[table["reason"] != ""].itertuples():
+        notice(f"No definition of '{row.term}': {row.reason}.")
+    return [row.definition or Missing(row.reason) for row in table.itertuples()]

@@ -1,5 +1,7 @@
 """A glossary, searched for the entries that say most about a new word."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property
 from os import PathLike
@@ -11,13 +13,39 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from unbraid.corpora.glossaries import read_definitions
 from unbraid.definitions import shipped
 from unbraid.definitions.labeller import label_roles
+from unbraid.definitions.labeller.leads import lead_length
+from unbraid.definitions.labeller.tokens import tokenise
 from unbraid.definitions.modelling.pairs import word_key
 from unbraid.definitions.modelling.prompts import own_wish
+from unbraid.definitions.prompting.links import Links, unlinked
 from unbraid.runtime.errors import InputError, checked_text
+from unbraid.runtime.store import fingerprint
 
-_TEXT_WEIGHT, _CONTEXT_WEIGHT = 0.7, 0.5  # against 1 for a headword's spelling
+_TEXT_WEIGHT, _CONTEXT_WEIGHT, _ENDING_WEIGHT = 0.7, 0.5, 0.3  # against 1 for a headword's spelling
 _SHORTLIST = 200
 _STUDIED = 12_000
+_SHOWN_WORDS = 50  # of one entry
+_SENTENCE_END = re.compile(r"[.;!?]\s")
+
+
+def _endings(word: str) -> list[str]:
+    """Terms that end alike tend to be of one kind, and so to be defined alike."""
+    return [word[-2:], word[-3:], word[-4:], " " + word.rpartition(" ")[2]]
+
+
+def _gloss(word: str, text: str) -> str:
+    """Without a lead such as "A glacier is", which would teach the model to use the term."""
+    tokens = tokenise(text) if word.lower() in text[: len(word) + 30].lower() else []
+    if not (lead := "".join(tokens[: lead_length(tokens, [word])] if tokens else ())):
+        return text
+    rest = re.sub(rf"^(\s*\S){{{len(lead)}}}\s*", "", text)
+    return rest[:1].upper() + rest[1:] if text[0].isupper() else rest
+
+
+def wording(text: str) -> str:
+    """What two texts share if they differ only in case, punctuation, articles or a final s."""
+    words = re.findall(r"\w+|[<>=+*/%]", text.casefold())
+    return " ".join(word.removesuffix("s") for word in words if word not in ("a", "an", "the"))
 
 
 class Entries:
@@ -29,6 +57,8 @@ class Entries:
             [" ".join(checked_text(each).split()) for each in table[name]]
             for name in ("word", "text")
         )
+        self.links = Links(self.words, self.texts)
+        self.plain = [*map(_gloss, self.words, map(unlinked, self.texts))]
         self.keys, self.glosses = (
             np.array([*map(word_key, self.words)], object),
             pd.factorize(np.array(self.texts, object))[0],
@@ -37,7 +67,9 @@ class Entries:
         self.terms = TfidfVectorizer(token_pattern=r"\w+|\S", dtype=np.float32)
         self.by_letters = self.letters.fit_transform(self.words).T.tocsr()
         self.by_terms = self.terms.fit_transform(self.texts).T.tocsr()
-        lengths = [*map(len, self.texts)]
+        self.endings = TfidfVectorizer(analyzer=_endings, dtype=np.float32)
+        self.by_endings = self.endings.fit_transform(self.keys).T.tocsr()
+        lengths = [*map(len, self.plain)]
         self.usual, self.long = np.mean(lengths), np.quantile(lengths, 0.95)  # characters
 
     @cached_property
@@ -49,21 +81,54 @@ class Entries:
         runs = rows["roles"].map(tuple)
         return runs.map({each: own_wish(each, each).shape for each in set(runs)}.get)
 
+    @cached_property
+    def key(self) -> str:
+        return fingerprint([self.words, self.texts, [*map(str, self.table["pos"])]])
+
+    def shown(self, row: int) -> tuple[str, str]:
+        """An entry as the model sees it."""
+        text = " ".join(self.plain[row].split()[:_SHOWN_WORDS])[:500]
+        if len(text) < len(self.plain[row]):  # by whole sentences, if there are any
+            text = text[: text.rfind(". ") + 1] or text
+        return self.words[row][:200], text
+
+    def own(self, word: str) -> np.ndarray:
+        """True for the word's own rows and its synonyms'."""
+        if not (own := self.keys == word_key(word)).any():
+            return own
+        synonyms = self.keys[np.isin(self.glosses, self.glosses[own])]
+        return pd.Series(self.keys).isin(synonyms).to_numpy()
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        """By the wording of their text: whole, as it is shown, and its first sentence."""
+        rows = defaultdict(list)
+        for row, text in enumerate(self.plain):
+            for each in {text, self.shown(row)[1], _SENTENCE_END.split(text)[0]}:
+                rows[wording(each)].append(row)
+        return rows
+
+    def copied(self, word: str, text: str) -> str | None:
+        """The other term whose entry this text is, or opens with as a sentence."""
+        first = wording(_SENTENCE_END.split(text)[0])
+        rows = self._rows.get(wording(text)) or [
+            row for row in self._rows.get(first, ()) if wording(self.plain[row]) == first
+        ]
+        return self.words[rows[0]] if rows and word_key(word) not in self.keys[rows] else None
+
     def nearest(
         self, word: str, count: int, context: str = "", liked: np.ndarray | float = 0
     ) -> list[int]:
         """Rows of different definitions, closest first; never the word's own or its synonyms'.
 
-        Close is a headword that is spelt alike, or a definition that has the word's or the
-        context's words. `liked` is added to each row's score.
+        Close is a headword that is spelt or ends alike, or a definition that has the word's or
+        the context's words. `liked` is added to each row's score.
         """
         by_text = self.terms.transform([word]) * _TEXT_WEIGHT
         by_text += self.terms.transform([context]) * _CONTEXT_WEIGHT
         scores = self.letters.transform([word]) @ self.by_letters + by_text @ self.by_terms
-        scores = scores.toarray()[0] + liked
-        if (own := self.keys == word_key(word)).any():
-            synonyms = self.keys[np.isin(self.glosses, self.glosses[own])]
-            scores[pd.Series(self.keys).isin(synonyms)] = -np.inf
+        scores += _ENDING_WEIGHT * self.endings.transform([word_key(word)]) @ self.by_endings
+        scores = np.where(self.own(word), -np.inf, scores.toarray()[0] + liked)
         best = pd.Series(scores).nlargest(_SHORTLIST)
         rows = best.index[best > -np.inf]
         return list(rows[~pd.Index(self.glosses[rows]).duplicated()][:count])

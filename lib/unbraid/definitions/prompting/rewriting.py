@@ -1,5 +1,6 @@
 """`unbraid.rewrite`: a language model fills a gap in a definition, and the labeller checks it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -10,12 +11,15 @@ import numpy as np
 from unbraid.definitions.batches import Labelled, Texts
 from unbraid.definitions.factors import GROUPINGS
 from unbraid.definitions.labeller import label_roles
-from unbraid.definitions.prompting.entries import studied
+from unbraid.definitions.missing import Missing
+from unbraid.definitions.prompting.choosing import breaks_off
+from unbraid.definitions.prompting.entries import studied, wording
+from unbraid.definitions.prompting.links import unlinked
 from unbraid.definitions.prompting.writer import TOGETHER, Request, Writer, check_seed, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import HEAD, Span, Tagged, as_written, labelled, replaced
 from unbraid.runtime.errors import InputError, suggest
-from unbraid.runtime.progress import notice, progress
+from unbraid.runtime.progress import progress
 
 FACTORS = GROUPINGS["1"]
 LONGEST, MOST = 120, 32  # words in a definition, and outputs for one
@@ -109,35 +113,46 @@ def is_rewritten(source: Tagged, written: Tagged, factor: str) -> bool:
 
 
 def _is_sound(words: str, source: str) -> bool:
-    """With words, closed brackets, and no long word that is already there."""
-    content = [word for word in words.lower().split() if len(word) > 4]
-    fresh = len(set(content)) == len(content) and set(content).isdisjoint(source.lower().split())
+    """A whole phrase, with no long word that is already there."""
+    content = [word for word in re.findall(r"\w+", words.lower()) if len(word) > 4]
+    rest = re.findall(r"\w+", source.lower())
+    fresh = len(set(content)) == len(content) and set(content).isdisjoint(rest)
     closed = words.count("(") == words.count(")") and not set(words) & set("[_=>")
-    return any(map(str.isalpha, words)) and closed and fresh
+    return fresh and closed and not breaks_off(words) and ". " not in words
 
 
-def _rewrite(
-    writer: Writer, sources: Sequence[Tagged], factor: str, count: int, drafts: int, seed: int
-) -> list[list[str]]:
+class Rewrites(NamedTuple):
+    kept: list[str]  # the likeliest first
+    first: str  # draft, before any check
+
+
+def drafted(
+    writer: Writer, sources: Sequence[Tagged], factor: str, count: int, seed: int
+) -> list[Rewrites]:
+    """Up to `count` for each source, all different, in which the labeller finds the change."""
     dice = [np.random.default_rng([seed, *each.text.encode()]) for each in sources]
-    found: list[dict[str, bool]] = [{} for _ in sources]  # and whether the labeller agrees
+    found: list[dict[str, str]] = [{} for _ in sources]  # by their wording
+    firsts: dict[int, str] = {}
     for attempt in range(_ROUNDS):
-        rows = [i for i, each in enumerate(found) if sum(each.values()) < count]
+        rows = [i for i, each in enumerate(found) if len(each) < count]
         gaps = [gap(sources[i], factor, dice[i], attempt) for i in rows]
-        requests = [_request(g, factor, drafts, dice[i]) for i, g in zip(rows, gaps, strict=True)]
-        drawn = writer.draw(requests, _LIMIT, _HEAT, seed * _ROUNDS + attempt + 1, "]\n")
+        asked = [
+            _request(g, factor, 4 + 2 * count, dice[i]) for i, g in zip(rows, gaps, strict=True)
+        ]
+        drawn = writer.draw(asked, _LIMIT, _HEAT, seed * _ROUNDS + attempt + 1, "]\n")
         for i, place, answers in zip(rows, gaps, drawn, strict=True):
+            firsts.setdefault(i, place.filled(answers[0].text))
             rest = place.source.text[: place.start] + place.source.text[place.end :]
-            spans = [each.text.rstrip(".,;: ") for each in answers if each.ended]
+            spans = [unlinked(each.text).rstrip(".,;: ") for each in answers if each.ended]
             texts = [place.filled(s) for s in spans if s != place.opener and _is_sound(s, rest)]
-            for each in cut([text for text in texts if text != place.source.text]):
-                found[i][each.text] = is_rewritten(sources[i], each, factor)
-    kept = [[t for t in each if each[t] or sum(each.values()) < count] for each in found]
-    rivals = [text for texts in kept if len(texts) > count for text in texts]
-    costs = dict(zip(rivals, np.divide(*writer.costs(rivals)), strict=True)) if rivals else {}
+            for each in cut([t for t in texts if wording(t) != wording(place.source.text)]):
+                if is_rewritten(sources[i], each, factor):
+                    found[i].setdefault(wording(each.text), each.text)
+    texts = [text for each in found if len(each) > count for text in each.values()]
+    costs = dict(zip(texts, np.divide(*writer.costs(texts)), strict=True))
     return [
-        sorted(texts, key=lambda text: (not agreed[text], costs.get(text, 0)))[:count]
-        for texts, agreed in zip(kept, found, strict=True)
+        Rewrites(sorted(each.values(), key=lambda text: costs.get(text, 0))[:count], firsts[i])
+        for i, each in enumerate(found)
     ]
 
 
@@ -153,6 +168,7 @@ def rewrite(
     """For each text, `count` different definitions with one factor written anew, or added.
 
     The other words stay as they are. What is written fits the rest, and need not be true.
+    Where too few drafts fit, the last places hold `Missing`: an empty text, with a `reason`.
     """
     given = as_written([texts] if isinstance(texts, str) else texts)
     if not isinstance(factor, str) or factor not in FACTORS:
@@ -165,14 +181,14 @@ def rewrite(
             raise InputError(f"Definition {number} is {text!r}, which has no words to keep.")
         if len(text.split()) > LONGEST:
             raise InputError(f"Definition {number} has over {LONGEST} words, which is the limit.")
-    sources, found = cut(given), list[list[str]]()
+    sources, found = cut(given), list[Rewrites]()
     with progress("rewriting", len(sources)) as advance:
         for first in range(0, len(sources), TOGETHER):
             part = sources[first : first + TOGETHER]
-            found += _rewrite(load_writer(model, device), part, factor, count, 4 + 2 * count, seed)
+            found += drafted(load_writer(model, device), part, factor, count, seed)
             advance(len(part))
-    for text, written in zip(given, found, strict=True):
-        if len(written) < count:
-            notice(f"Only {len(written)} of {count} new texts were found for '{text[:60]}'.")
-            written += [written[-1] if written else text] * (count - len(written))
-    return found
+    reason = f"draft had a new {factor} and left the other roles as they were"
+    return [
+        kept + [Missing(f"no other {reason}" if kept else f"no {reason}")] * (count - len(kept))
+        for kept, _ in found
+    ]

@@ -6,8 +6,9 @@ from functools import cache
 from itertools import groupby
 
 from unbraid.definitions.batches import read_items, words_and_roles
-from unbraid.definitions.labeller import Labelled
+from unbraid.definitions.labeller import label_roles
 from unbraid.definitions.modelling.prompts import SUPERTYPE, Wish
+from unbraid.definitions.prompting.asking import Query
 from unbraid.definitions.prompting.entries import studied
 from unbraid.definitions.roles import OUTSIDE
 
@@ -44,10 +45,11 @@ def ends_the_supertype(rest: str) -> bool:
     return sum(begun) >= 5
 
 
-def fitting(text: str, labelled: Labelled, wish: Wish) -> tuple[int, str]:
+def _fitting(text: str, query: Query) -> tuple[int, str]:
     """How many of the wanted roles the text begins with, and the text up to the end of those."""
+    (labelled,) = label_roles([text], query.pos if query.pos in ("noun", "verb") else None)
     words, roles = words_and_roles(labelled.tokens, labelled.roles, text)
-    met, end = 0, 0
+    wish, met, end = query.wish, 0, 0
     inside = [(i, role) for i, role in enumerate(roles) if role != OUTSIDE]
     for role, run in groupby(inside, lambda pair: pair[1]):
         places = [i for i, _ in run]
@@ -62,6 +64,13 @@ def fitting(text: str, labelled: Labelled, wish: Wish) -> tuple[int, str]:
         if met == len(wish.shape):
             return met, text
     return met, " ".join(words[:end]).rstrip(",;:.")
+
+
+def fitted(text: str, query: Query) -> tuple[int, str]:
+    """The longest start of a text that has the first of the wanted roles and no others, and how
+    many of them. A text that was cut is read again, since its roles may then differ."""
+    met, start = _fitting(text, query)
+    return (met, start) if start == text or not met else fitted(start, query)
 
 
 def leading_on(start: str, met: int, wish: Wish, count: int, length: int) -> Sequence[str]:

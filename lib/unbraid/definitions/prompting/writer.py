@@ -29,6 +29,7 @@ _SHRUNK = 0.75  # once only this share of a batch is still writing, the rest lea
 class Request(NamedTuple):
     prompt: str
     openings: Sequence[str]  # one for each draft: what it must begin with
+    tokens: int | None = None  # of the prompt's end, that are read; by default all
 
 
 class Draft(NamedTuple):
@@ -101,8 +102,10 @@ class Writer(Judge):
 
     def _rows(self, request: Request, temperature: float, seed: int) -> list[_Row]:
         """Openings are split and read with their prompt: alone, a first space may be lost."""
-        whole = [self.ids(request.prompt + opening) for opening in request.openings]
-        prompt = self.ids(request.prompt)
+        read = [self.ids(request.prompt + opening) for opening in ("", *request.openings)]
+        marks = len(self.ids(""))
+        first = max(marks, len(read[0]) - (request.tokens or len(read[0])))
+        prompt, *whole = (ids[:marks] + ids[first:] for ids in read)
         shared, start = commonprefix([prompt, *whole]), len(self._text(prompt))
         return [
             _Row(

@@ -26,7 +26,7 @@ from unbraid.runtime.config import Values
 from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
 
-DEFINING_VERSION = 2
+DEFINING_VERSION = 3
 _CONSTANTS = 30  # training definitions that audition for the constant floor
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,26 +12,22 @@ from unbraid.definitions.labeller import label_roles
 from unbraid.definitions.modelling import scores
 from unbraid.definitions.modelling.pairs import first_words, references, split_pairs
 from unbraid.definitions.modelling.prompts import own_wish
-from unbraid.definitions.prompting.defining import Lexicographer, Query, queries
+from unbraid.definitions.prompting.asking import Query, queries
+from unbraid.definitions.prompting.choosing import load_encoder
+from unbraid.definitions.prompting.defining import Lexicographer
 from unbraid.definitions.prompting.entries import Entries
-from unbraid.definitions.prompting.writer import TOGETHER
 from unbraid.pipeline.corpus import Corpus, specialist_glossary
 from unbraid.pipeline.definitions.definers import Pairs, load_pairs
 from unbraid.pipeline.definitions.defining import System, scored_system
 from unbraid.pipeline.run import Run, means
 from unbraid.runtime.errors import InputError
-from unbraid.runtime.hub import model_identity
-from unbraid.runtime.progress import progress
-from unbraid.runtime.sentence_encoder import SentenceEncoder
-from unbraid.runtime.store import fingerprint
 
-PROMPTED_VERSION = 2
 AMONG = 200  # headwords whose definitions compete in `closest`
 SHAPES = (
     *("supertype, quality", "supertype, event", "supertype, purpose", "supertype, location"),
     *("quality, supertype", "quality, supertype, event"),
 )
-_encoder = lru_cache(maxsize=1)(SentenceEncoder)
+_METHODS = ["nearest_neighbour", "define"]
 
 
 class Trial:
@@ -46,27 +42,23 @@ class Trial:
         own = self.run.settings
         return Lexicographer(Entries(self.pairs.train), self.settings.model, own.device, own.seed)
 
-    def written(self, asked: Sequence[Query], **changes: object) -> pd.DataFrame:
-        """The texts of `define` and of `nearest_neighbour`, stored a few dozen at a time."""
-        settings, size = self.settings.model.but(**changes), 2 * TOGETHER
+    def written(
+        self, asked: Sequence[Query], kind: type[Lexicographer] = Lexicographer, **changes: object
+    ) -> pd.DataFrame:
+        """The rows of `define`, with its `first` draft and the `nearest_neighbour`'s text."""
+        usual, settings = self.lexicographer, self.settings.model.but(**changes)
+        writer = kind(usual.entries, settings, usual.device, usual.seed)
+        nearest = [usual.entries.texts[row] for query in asked for row in usual.rows(query, 1)]
+        table = pd.concat(writer.tables(asked, self.run.store))
+        return table.rename(columns={"definition": "define"}).assign(nearest_neighbour=nearest)
 
-        def compute(part: Sequence[Query]) -> pd.DataFrame:
-            writer = self.lexicographer
-            writer.settings = settings
-            nearest = [writer.shown(query)[0][1] for query in part]
-            return pd.DataFrame({"nearest_neighbour": nearest, "define": writer.define(part)})
-
-        model = [settings, model_identity(settings.model), self.run.settings.seed]
-        inputs, tables = {"model": model, "entries": self.pairs.keys["train"]}, []
-        with progress("defining", len(asked)) as advance:
-            for part in (asked[i : i + size] for i in range(0, len(asked), size)):
-                key, build = inputs | {"asked": fingerprint(part)}, partial(compute, part)
-                tables.append(self.run.store.table("prompted", PROMPTED_VERSION, key, build))
-                advance(len(part))
-        return pd.concat(tables, ignore_index=True)
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Of all the test headwords."""
+        return self.written(queries(list(self.wanted)))
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
-        found = _encoder(self.settings.judge, self.run.settings.device)(list(texts))
+        found = load_encoder(self.settings.judge, self.run.settings.device)(list(texts))
         return found / np.linalg.norm(found, axis=1, keepdims=True)
 
     @cached_property
@@ -80,7 +72,8 @@ class Trial:
         """Whether each text is nearest to its own headword's definitions, among those of 200."""
         (real, owners), own = self._real, np.array(numbers)[:, None]
         cosines = np.where(own // AMONG == owners // AMONG, self.vectors(written) @ real.T, -1)
-        return (owners[cosines.argmax(1)] == own[:, 0]).astype(float)
+        given = np.array([*map(bool, written)])  # a missing text is never closest
+        return (given & (owners[cosines.argmax(1)] == own[:, 0])).astype(float)
 
     def system(self, written: Sequence[str], model: str, variant: str | None = None) -> System:
         """Of texts for the first test headwords."""
@@ -91,14 +84,12 @@ class Trial:
 
     def systems(self) -> list[System]:
         """The nearest neighbour, and `define`."""
-        written = self.written(queries(list(self.wanted)))
-        return [self.system(list(written[name]), name) for name in written]
+        return [self.system(list(self.table[name]), name) for name in _METHODS]
 
     def greedy(self, ours: System) -> list[System]:
         """The simplest use of the model, one greedy draft; and `define` on the same words."""
-        words = list(self.wanted)[: self.settings.greedy_words]
-        alone = self.written(queries(words), drafts=1)["define"]
-        same = ours.written[: len(words)]
+        alone = self.table["first"].head(self.settings.greedy_words)
+        same = ours.written[: len(alone)]
         return [self.system(list(alone), "define", "one draft"), self.system(same, "define")]
 
     def shapes(self, unasked: System) -> pd.DataFrame:
@@ -107,7 +98,8 @@ class Trial:
         nouns = heads[heads["pos"] != "verb"].head(self.settings.shaped_words * len(SHAPES))
         shapes = np.resize(SHAPES, len(nouns)).tolist()
         asked = [queries(w, None, "noun", s)[0] for w, s in zip(nouns["word"], shapes, strict=True)]
-        table = self.written(asked).assign(unasked=[unasked.written[i] for i in nouns.index])
+        table = self.written(asked)[[*_METHODS, "first"]].rename(columns={"first": "first draft"})
+        table["unasked"] = [unasked.written[i] for i in nouns.index]
         tables = []
         for model, texts in table.items():
             found = [own_wish(each.tokens, each.roles).shape for each in label_roles(texts, "noun")]
@@ -119,13 +111,15 @@ class Trial:
     def senses(self) -> pd.DataFrame:
         """A row for each context and method: is the text nearer to its sense than to the other?"""
         rows = shipped.senses().head(2 * self.settings.ambiguous_words)
-        table = self.written(queries(rows["word"], rows["context"]))
+        table = self.written(queries(rows["word"], rows["context"]))[_METHODS]
         table["no context"] = np.repeat([*self.written(queries(rows["word"][::2]))["define"]], 2)
         real = self.vectors(rows["text"])
         towards = real - real[np.arange(len(rows)) ^ 1]
         return pd.concat(
             rows.assign(
-                model=model, written=texts, right_sense=(self.vectors(texts) * towards).sum(1) > 0
+                model=model,
+                written=texts,
+                right_sense=(texts != "") & ((self.vectors(texts) * towards).sum(1) > 0),
             )
             for model, texts in table.items()
         )

@@ -9,11 +9,12 @@ from unbraid.definitions.labeller import LABELLER_VERSION
 from unbraid.definitions.prompting.rewriting import (
     FACTORS,
     cut,
+    drafted,
     gap,
     is_rewritten,
     real_spans,
-    rewrite,
 )
+from unbraid.definitions.prompting.writer import load_writer
 from unbraid.definitions.splicing import HEAD, Tagged, mend_articles
 from unbraid.pipeline.corpus import Corpus
 from unbraid.pipeline.definitions.role_studies import fluency
@@ -22,7 +23,7 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
-REWRITES_VERSION = 2
+REWRITES_VERSION = 3
 COUNT, _TRIES = 3, 40
 
 
@@ -38,8 +39,8 @@ def _pasted(source: Tagged, factor: str, rng: np.random.Generator) -> list[str]:
         ]
         real = [words for words in real if words.startswith(place.opener)] or real or ["thing"]
         texts.append(place.filled(real[rng.integers(len(real))]))
-    found = sorted(cut([*dict.fromkeys(texts)]), key=lambda t: not is_rewritten(source, t, factor))
-    return np.resize([each.text for each in found], COUNT).tolist()
+    found = cut([*dict.fromkeys(texts)])
+    return [each.text for each in found if is_rewritten(source, each, factor)][:COUNT]
 
 
 def keeps_the_rest(source: Tagged, written: str, factor: str) -> bool:
@@ -54,25 +55,25 @@ def keeps_the_rest(source: Tagged, written: str, factor: str) -> bool:
 
 def _judged(run: Run, sources: list[Tagged], factor: str) -> pd.DataFrame:
     own, rng = run.settings, np.random.default_rng(run.settings.seed)
-    options = {"seed": own.seed, "device": own.device, "model": own.defining.model.model}
-    ours = rewrite([each.text for each in sources], factor, COUNT, **options)  # type: ignore[arg-type]
-    rows = [
-        {"model": model, "source": source.text, "written": each.text}
-        | {"edit": "changed" if source.of(factor) else "added"}
-        | {
-            "rewritten": is_rewritten(source, each, factor)
-            and keeps_the_rest(source, each.text, factor)
-        }
-        | {"distinct": len(set(texts)) / COUNT}
-        for source, written in zip(sources, ours, strict=True)
-        for model, texts in (("rewrite", written), ("pasted", _pasted(source, factor, rng)))
-        for each in cut(texts)
-    ]
+    writer, rows = load_writer(own.defining.model.model, own.device), []
+    ours = drafted(writer, sources, factor, COUNT, own.seed)
+    for source, (kept, first) in zip(sources, ours, strict=True):
+        methods = {"rewrite": kept, "first draft": [first], "pasted": _pasted(source, factor, rng)}
+        for model, texts in methods.items():
+            asked = 1 if model == "first draft" else COUNT
+            row = {"model": model, "source": source.text, "distinct": len(texts) / asked}
+            row["edit"] = "changed" if source.of(factor) else "added"
+            for each in cut(texts):
+                fits = is_rewritten(source, each, factor) and keeps_the_rest(
+                    source, each.text, factor
+                )
+                rows.append(row | {"written": each.text, "rewritten": fits})
+            rows += [row | {"written": "", "rewritten": False}] * (asked - len(texts))
     return pd.DataFrame(rows).assign(factor=factor)
 
 
 def rewrites(run: Run, corpus: Corpus) -> pd.DataFrame:
-    """A row for each output. Of each factor's definitions, a third lack it and get one."""
+    """A row for each output, missing ones too. A third of a factor's definitions lack it."""
     own, tables = run.settings, []
     pool = cut(list(corpus.up_to(own.editing.test_words).test["text"].head(2000)))
     pool = [each for each in pool if len(each.text.split()) > 3]
@@ -95,5 +96,8 @@ def summary(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     tables = [fluency(run, rows["source"].unique(), model="real")]
     for model, own in rows.groupby("model", sort=False):
         by_source = own.groupby(["factor", "source"])[["rewritten", "distinct"]].mean()
-        tables += [means(by_source, model=model), fluency(run, own["written"], model=model)]
+        tables += [
+            means(by_source, model=model),
+            fluency(run, filter(None, own["written"]), model=model),
+        ]
     return pd.concat(tables, ignore_index=True).assign(part="rewrites")
