@@ -128,13 +128,15 @@ def first_position(network: torch.nn.Module) -> int:
 
 
 def token_batches(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:
-    """Indices in batches of like length, each of about as many tokens as suit the device."""
-    budget = 16_384 if device.type == "cuda" else 1024
-    batch: list[int] = []
+    """Indices in batches of like length. A processor gains little by size, and pays for padding."""
+    budget, most_padding = (16_384, 16_384) if device.type == "cuda" else (1024, 32)
+    batch, tokens = list[int](), 0
     for index in np.argsort(lengths, kind="stable").tolist():
-        if batch and (len(batch) + 1) * (lengths[index] + 2) > budget:
+        padding = len(batch) * lengths[index] - tokens
+        if batch and ((len(batch) + 1) * (lengths[index] + 2) > budget or padding > most_padding):
             yield batch
-            batch = []
+            batch, tokens = [], 0
         batch.append(index)
+        tokens += lengths[index]
     if batch:
         yield batch

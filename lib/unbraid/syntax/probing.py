@@ -28,7 +28,7 @@ PROBE_VERSION = 1
 VARIANTS, SHRINKAGE = 2, 0.25
 COLUMNS = ["layer", "syntax", "syntax_raw", "syntax_untrained", "same_word", "meaning"]
 COLUMNS += ["syntax_low", "syntax_high"]
-_SENTENCES_AT_ONCE = 50
+_SENTENCES_AT_ONCE = 100
 _LARGEST = float(np.finfo(np.float16).max)
 
 Sentence = list[str]
