@@ -89,3 +89,28 @@ def test_a_saved_model_opens_and_gives_what_it_gave(name, monkeypatch, tmp_path)
     model.save(tmp_path)
     for file in Path(name).glob("*.json"):
         assert json.loads((tmp_path / file.name).read_text()) == json.loads(file.read_text())
+
+
+def test_a_map_that_was_fitted_to_a_cut_off_encoder_still_reads_that(tmp_path):
+    """GPT-2 normalises its last layer, so cutting it off after layer 1 changes that layer."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer, GPT2Config
+
+    from unbraid.syntax.settings import Encoding
+    from unbraid.syntax.syntax_map import SyntaxMap
+
+    tokenizer = AutoTokenizer.from_pretrained(RELEASED / "models" / "bert")
+    network = AutoModel.from_config(GPT2Config(vocab_size=20, n_embd=8, n_layer=3, n_head=1)).eval()
+    for part in (tokenizer, network):
+        part.save_pretrained(tmp_path / "gpt")
+    SyntaxMap(Encoding(model=str(tmp_path / "gpt"), layers=(1,)), np.eye(8)).save(tmp_path / "map")
+    with torch.no_grad():
+        ids = tokenizer(TEXT, return_tensors="pt")["input_ids"]
+        layer = network(ids, output_hidden_states=True).hidden_states[1][0, 1:-1]
+        expected = [layer, network.ln_f(layer)]
+    for vectors in expected:
+        found = unbraid.load(tmp_path / "map", "cpu").transform(TEXT)[0]
+        np.testing.assert_allclose(found, vectors, atol=1e-5)
+        config = json.loads((tmp_path / "map" / "config.json").read_text())
+        config.pop("whole_model", None)
+        (tmp_path / "map" / "config.json").write_text(json.dumps(config))

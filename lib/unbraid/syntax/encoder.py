@@ -13,7 +13,7 @@ from unbraid.runtime.errors import InputError
 from unbraid.runtime.hub import first_position, loading, pretrained, token_batches
 from unbraid.runtime.progress import notice
 from unbraid.syntax.elmo import ElmoEncoder, is_elmo, read_options
-from unbraid.syntax.settings import Encoding
+from unbraid.syntax.settings import CutEncoding, Encoding
 from unbraid.syntax.words import WordPieces
 
 WordVectors = Callable[[list[list[str]]], Sequence[np.ndarray]]  # a (words, size) array each
@@ -61,13 +61,15 @@ class WordEncoder:
     def __init__(self, settings: Encoding, device: str = "auto", trained: bool = True) -> None:
         self.settings, self.device = settings, choose_device(device)
         self.size = vector_size(settings)
+        config = pretrained("AutoConfig", settings.model)
+        if isinstance(settings, CutEncoding):
+            config.num_hidden_layers = max(1, *settings.layers)
         with seeded(0):
             if trained:
-                model = pretrained("AutoModel", settings.model)
+                model = pretrained("AutoModel", settings.model, config=config)
             else:
                 from transformers import AutoModel
 
-                config = pretrained("AutoConfig", settings.model)
                 model = AutoModel.from_config(config, dtype=torch.float32)
         self.model, self._first_position = model.to(self.device).eval(), first_position(model)
         self.pieces = WordPieces(settings.model, self._first_position)

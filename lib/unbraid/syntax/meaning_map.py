@@ -12,7 +12,7 @@ from torch import Tensor
 from unbraid.runtime.models import Saved
 from unbraid.syntax.search import Transform, passages
 from unbraid.syntax.settings import Encoding
-from unbraid.syntax.syntax_map import SyntaxMap
+from unbraid.syntax.syntax_map import SyntaxMap, saved_encoding
 from unbraid.syntax.words import Sentences, WordPieces, checked_sentences
 
 _SENTENCES_AT_ONCE = 500
@@ -75,4 +75,4 @@ class MeaningMap(SyntaxMap):
     @classmethod
     def rebuild(cls, folder: Path, config: Saved) -> "MeaningMap":
         empty = np.zeros(config["shape"]), np.zeros(config["pieces"])
-        return cls(Encoding.checked(config.get("encoding")), *empty)
+        return cls(saved_encoding(config), *empty)

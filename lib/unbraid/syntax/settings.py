@@ -28,6 +28,10 @@ class Encoding(Config):
     )
 
 
+class CutEncoding(Encoding):
+    """Of a saved map without `whole_model`: its encoder ends, and normalises, at its top layer."""
+
+
 class Triplets(Config):
     size: int = setting(75, "Dimensions after the map.", ge=1, le=4096)
     unit: Literal["pairs", "words"] = setting(

@@ -13,7 +13,7 @@ from unbraid.runtime.errors import InputError
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.models import Model, Saved
 from unbraid.syntax.encoder import FunctionEncoder, WordVectors, load_encoder
-from unbraid.syntax.settings import Encoding
+from unbraid.syntax.settings import CutEncoding, Encoding
 from unbraid.syntax.words import Sentences, checked_sentences
 
 if TYPE_CHECKING:
@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 OF_A_FUNCTION = Encoding(model="<function>", layers=(0,))
 FAMILY = "syntax_map"
 _SENTENCES_AT_ONCE = 500
+
+
+def saved_encoding(config: Saved) -> Encoding:
+    found = Encoding.checked(config.get("encoding"))
+    is_whole = config.get("whole_model") or found == OF_A_FUNCTION
+    return found if is_whole else CutEncoding(**dict(found))
 
 
 class SyntaxMap(Model):
@@ -128,8 +134,10 @@ class SyntaxMap(Model):
         return finding.find(self.index(corpus, **reading), right, wrong, k)
 
     def config(self) -> Saved:
-        return {"encoding": self.encoding.model_dump(mode="json"), "shape": list(self.matrix.shape)}
+        saved = {"encoding": self.encoding.model_dump(mode="json"), "shape": [*self.matrix.shape]}
+        is_plain = isinstance(self.encoding, CutEncoding) or self.encoding == OF_A_FUNCTION
+        return saved if is_plain else saved | {"whole_model": True}
 
     @classmethod
     def rebuild(cls, folder: Path, config: Saved) -> "SyntaxMap":
-        return cls(Encoding.checked(config.get("encoding")), np.zeros(config.get("shape", 0)))
+        return cls(saved_encoding(config), np.zeros(config.get("shape", 0)))
