@@ -6,7 +6,6 @@ import unbraid
 from unbraid.syntax import parses
 from unbraid.syntax.parallel import load_rewriter, schedule
 from unbraid.syntax.settings import Generation
-from unbraid.syntax.variants import change
 from unbraid.syntax.words import is_content
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
@@ -27,12 +26,13 @@ def seeds():
 def test_content_words_change_and_nothing_else_does(model, mode, seeds):
     groups = write(seeds[:2], variants=2, model=model, mode=mode)
     assert [len(group) for group in groups] == [2, 2]
+    changed = []
     for seed, group in zip(seeds, groups, strict=False):
         for variant in group:
             for old, new in zip(seed, variant, strict=True):
                 assert is_content(new) if is_content(old) else new == old
-    found = change([[seed, *group] for seed, group in zip(seeds, groups, strict=False)])
-    assert found["content_words_changed"] > 0.7
+                changed += [new.lower() != old.lower()] * is_content(old)
+    assert sum(changed) > 0.7 * len(changed)
 
 
 @every_tokenizer

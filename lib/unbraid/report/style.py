@@ -31,6 +31,7 @@ def _declared() -> dict[str, str]:
 MODEL_COLOURS = _declared() | {
     "dsr_vae (separate)": RED,
     "define": GREEN,
+    "variants": RED,
     "distilled": RED,
     "syntax": RED,
     "meaning": GREEN,

@@ -1,6 +1,6 @@
-"""Views of the syntax strand: groups, closest words, projections, learning curves and trees."""
+"""Views of the syntax strand: closest words, projections, learning curves and trees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,9 @@ from unbraid.corpora.contacts import has_contact_details
 from unbraid.corpora.treebanks import Tree
 from unbraid.pipeline.findings.published import CLOSEST_WORDS
 from unbraid.pipeline.findings.verdicts import leads
-from unbraid.report.display import show_marked
 from unbraid.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, colour, panels, styled
 
 MEASURES = ["same_label", "same_head_label", "depth_correlation", "same_word", "same_position"]
-
-
-def show_group(group: Sequence[Sequence[str]]) -> None:
-    """A seed and its variants, with the words that differ from the seed's highlighted."""
-    changed = [[i for i, word in enumerate(words) if word != group[0][i]] for words in group]
-    show_marked([[sentence] for sentence in zip(group, changed, strict=True)])
 
 
 def measures_table(

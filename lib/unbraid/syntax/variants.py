@@ -11,28 +11,6 @@ from unbraid.syntax.words import Content, is_content
 Groups = Sequence[Sequence[list[str]]]  # each a seed, then its variants
 
 
-def change(groups: Groups) -> dict[str, float]:
-    """The share of words and of content words that differ from the seed's, and the variety.
-
-    `distinct_in_slot` is the share of different words among a content position's variants.
-    """
-    slots = [
-        [word.lower() for word in slot] for group in groups for slot in zip(*group, strict=True)
-    ]
-    content = [slot for slot in slots if is_content(slot[0])]
-
-    def changed(chosen: list[list[str]]) -> float:
-        return float(np.mean([word != seed for seed, *words in chosen for word in words]))
-
-    return {
-        "words_changed": changed(slots),
-        "content_words_changed": changed(content),
-        "distinct_in_slot": float(np.mean([len(set(s[1:])) / len(s[1:]) for s in content])),
-        "vocabulary_of_seeds": len({slot[0] for slot in content}),
-        "vocabulary_of_first_variants": len({slot[1] for slot in content}),
-    }
-
-
 def survival(groups: Groups) -> dict[str, float]:
     """The share of a variant's tags, heads, labelled arcs and whole trees that are its seed's."""
     trees = iter(parse(list(chain.from_iterable(groups))))

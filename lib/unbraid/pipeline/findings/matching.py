@@ -28,7 +28,7 @@ _SETTINGS = (
         "decoding",
         "kl_weight",
         "latent_size",
-        "seeds",
+        "groups",
         "mode",
         "posterior",
     ),

@@ -1,11 +1,8 @@
-"""Stage: seed sentences, and their variants in resumable shards."""
+"""Stage: the original sentences (`syntax.seeds`), and their variants in resumable shards."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from unbraid.corpora.glossaries import files_read
 from unbraid.corpora.sentences import read_sentences, sample_sentences
@@ -22,7 +19,6 @@ from unbraid.settings.syntax import EXAMPLES
 from unbraid.syntax import parses
 from unbraid.syntax.parallel import Lexicon, parallel_sentences, tag_lexicon
 from unbraid.syntax.settings import Generation
-from unbraid.syntax.variants import survival
 from unbraid.syntax.words import is_content
 
 SEEDS_VERSION = 3
@@ -32,7 +28,7 @@ EXAMPLE_TREES = 1500  # the first examples are a treebank, and the rest are seed
 _FEWEST_SEEDS = 20
 
 Sentence = list[str]
-Group = list[Sentence]  # a seed, then its variants
+Group = list[Sentence]  # an original, then its variants
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,7 @@ def _tagged_sample(run: Run) -> dict[str, Any]:
     count = max(settings.count, settings.lexicon_size * settings.tag_filter)
 
     def build(folder: Path) -> None:
-        with progress("drawing and tagging seed sentences", 1):
+        with progress("drawing and tagging sentences", 1):
             usable = filter(_usable, read_sentences(path))
             words = sample_sentences(usable, count, settings.shortest, settings.longest)
             tags = [tree.tags for tree in parses.parse(words)] if settings.tag_filter else None
@@ -157,13 +153,3 @@ def parallel_groups(run: Run, seeds: SeedSet) -> list[Group]:
             groups += read_json(shard_folder(run, seeds, start) / "groups.json")
             advance(1)
     return groups
-
-
-def reparsed(run: Run, groups: Sequence[Group]) -> dict[str, float]:
-    """How much of its seed's tags and tree a variant keeps, by spaCy's parse of both."""
-
-    def compute() -> pd.DataFrame:
-        return pd.DataFrame([survival(groups)])
-
-    inputs = {"groups": fingerprint(groups), "parser": english.identity()}
-    return dict(run.store.table("survival", GENERATION_VERSION, inputs, compute).iloc[0])

@@ -11,28 +11,6 @@ _MAPS = {
 }
 
 
-def variants(results: Results) -> Finding:
-    names = {"variants": "a language model's words", "random_words": "words drawn by lot"}
-    changed = control(results("content words", metric="content_words_changed"), "distilled")
-    heads, trees = (results.bars(names, metric=m) for m in ("heads_kept", "whole_trees_kept"))
-    for bar in (heads[0], trees[0]):
-        control(bar, "distilled")
-    return Finding(
-        "Mostly, yes." if heads[0] > 0.8 else "It changes the words.",
-        [
-            f"It replaces {changed:.0%} of a sentence's content words.",
-            f"Afterwards {heads[0]:.0%} of the words hang from the same word in the tree, against "
-            f"{heads[1]:.0%} with words drawn by lot. The whole tree survives in {trees[0]:.0%}.",
-        ],
-        {
-            ("Words replaced", ".0%"): [changed],
-            ("Words that keep their place in the tree", ".0%"): heads,
-            ("Whole trees that survive", ".0%"): trees,
-        },
-        "Rewritten sentences beside their originals. Trees are spaCy's.",
-    )
-
-
 def distillation(results: Results) -> Finding:
     own = results.first("treebank").where(subset="all", ablation="none")
     names = {"raw": "raw vectors", "pca": "PCA, as narrow as the map", **_MAPS}
