@@ -17,8 +17,11 @@ from unbraid.definitions.modelling import scores
 from unbraid.definitions.modelling.pairs import first_words
 from unbraid.definitions.modelling.prompts import read_shape
 from unbraid.definitions.prompting.asking import Query, queries
+from unbraid.definitions.prompting.choosing import fault
 from unbraid.definitions.prompting.defining import Lexicographer
+from unbraid.definitions.prompting.links import unlinked
 from unbraid.definitions.prompting.rewriting import is_rewritten
+from unbraid.definitions.prompting.writer import Draft
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.definitions import prompted, rewrites
 from unbraid.pipeline.run import Run
@@ -74,7 +77,12 @@ def compare(
 def quality(trial: prompted.Trial | None) -> pd.DataFrame:
     assert trial
     table = trial.table
-    compare(trial, table[["first", "nearest_neighbour", "define"]], table["confidence"])
+    drafts = (Draft(unlinked(text), 0, True) for text in table["first"])
+    writer, asked = trial.lexicographer, zip(queries(table["term"]), drafts, strict=True)
+    faults = np.array([fault(q, draft, writer.entries, writer.shown(q)) for q, draft in asked])
+    table["first, if sound"] = table["first"].where(faults == "", "")
+    methods = ["first", "first, if sound", "nearest_neighbour", "define"]
+    compare(trial, table[methods], table["confidence"])
     return table.assign(real=[texts[0] for texts in trial.wanted.values()])
 
 
@@ -126,7 +134,7 @@ def rewritten(run: Run) -> pd.DataFrame:
     sources = tagger.tagged(list(table["source"]))
     found = tagger.tagged([text or "." for text in table["written"]])
     fits = [*map(is_rewritten, sources, found, table["factor"])]
-    table["tagger"] = fits & (table["written"] != "")
+    table["tagger"] = np.array(fits) & (table["written"] != "")
     return by_method(table, ["factor", "source"], ["rewritten", "tagger"])
 
 

@@ -26,6 +26,7 @@ SHOP = {
     "order": "An order is a request to buy.",
     "back order": "An order (ERP:0042) for goods that are out of stock.",
     "stock": "Goods kept for sale.",
+    "shortage": "A lack of stock [ISBN:0471244554].",
 }
 
 
@@ -50,7 +51,22 @@ def digger(tmp_path_factory):
     ],
 )
 def test_a_drafts_fault_is_named(text, expected):
-    assert fault(queries("order_ref")[0], Draft(text, 0, True), load_entries(SHOP)) == expected
+    assert fault(queries("order_ref")[0], Draft(text, 0, True), load_entries(SHOP), []) == expected
+
+
+@pytest.mark.parametrize(
+    ("word", "old", "new", "copied"),
+    [
+        ("store count", "held", "kept", True),
+        ("store count", "warehouse", "store", False),
+        ("closing stock", "first", "last", False),
+    ],
+)
+def test_a_reworded_entry_is_a_copy_unless_the_change_tells_the_terms_apart(word, old, new, copied):
+    entry = "The number of units that are held in the warehouse on the first day of a month."
+    draft, shown = Draft(entry.replace(old, new), 0, True), [("opening stock", entry)]
+    found = fault(queries(word)[0], draft, load_entries(dict(shown)), shown)
+    assert found == "copied the entry of 'opening stock'" * copied
 
 
 def test_a_terms_own_entry_is_no_copy():
@@ -61,8 +77,9 @@ def test_the_model_sees_no_lead_and_no_identifier_and_identifiers_are_looked_up(
     entries = load_entries(SHOP)
     assert entries.shown(1) == ("order", "A request to buy.")
     assert entries.shown(2)[1] == "An order for goods that are out of stock."
-    linked = entries.links.linked("An Order that is no back order.")
-    assert linked == "An Order (ERP:0042) that is no back order."
+    linked = entries.links.linked("An Order that is no back order of stock.")
+    assert linked == "An Order (ERP:0042) that is no back order of stock."
+    assert entries.links.linked("An order form.") == "An order form."
 
 
 def test_a_word_whose_drafts_all_fail_is_missing_and_the_others_come(digger):

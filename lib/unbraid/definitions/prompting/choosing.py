@@ -12,11 +12,16 @@ from unbraid.corpora.segments import split_words
 from unbraid.definitions.modelling.definer import is_circular
 from unbraid.definitions.prompting import shapes
 from unbraid.definitions.prompting.asking import Query
-from unbraid.definitions.prompting.entries import Entries
+from unbraid.definitions.prompting.entries import Entries, wording
 from unbraid.definitions.prompting.writer import Draft
 from unbraid.runtime.sentence_encoder import SentenceEncoder
 
 _DANGLING = re.compile(r"(\b(a|an|the|and|or|but|its|their|whose|which|such as|e\.g)|[,:;(-])\.?$")
+_CONTRAST = re.compile(
+    r".*\d.*|no[nt]?|without|before|after|one|two|three|four|five|six|seven|eight|nine|ten"
+    r"|first|second|third|(four|fif|six|seven|eigh|nin|ten)th|last"
+)
+_REWORDED = 0.1  # the share of words that may differ in a copy
 load_encoder = lru_cache(maxsize=1)(SentenceEncoder)
 
 
@@ -31,12 +36,22 @@ def _stutters(text: str) -> bool:
     return max(Counter(pairwise(pairwise(words))).values(), default=0) > 2
 
 
-def fault(query: Query, draft: Draft, entries: Entries) -> str:
+def _rewords(word: str, text: str, other: str, entry: str) -> bool:
+    """Whether it is nearly the other term's entry, and no change could tell the two terms apart."""
+    own, theirs = (Counter(wording(each).split()) for each in (text, entry))
+    changed = (own - theirs) + (theirs - own)
+    stems = [{each[:4] for each in wording(term).split()} for term in (word, other)]
+    telling = any(each[:4] in stems[0] ^ stems[1] or _CONTRAST.fullmatch(each) for each in changed)
+    return not telling and changed.total() <= _REWORDED * (own + theirs).total()
+
+
+def fault(query: Query, draft: Draft, entries: Entries, shown: Sequence[tuple[str, str]]) -> str:
     """Why a draft cannot be the word's definition, or nothing."""
     text, head = draft.text, query.wish.supertype
     if is_circular(query.word, text):
         return "used the term itself"
-    if other := entries.copied(query.word, text):
+    reworded = (other for other, entry in shown if _rewords(query.word, text, other, entry))
+    if other := entries.copied(query.word, text) or next(reworded, None):
         return f"copied the entry of '{other}'"
     if not draft.ended or breaks_off(text):
         return "broke off"

@@ -26,7 +26,7 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import notice, progress
 from unbraid.runtime.store import Store, fingerprint
 
-DEFINE_VERSION = 1
+DEFINE_VERSION = 2
 COLUMNS = ["term", "definition", "confidence", "alternatives", "reason"]
 _ROUNDS = 4  # of drafts, for a word that has no sound one yet
 _ALTERNATIVES = 3
@@ -108,7 +108,7 @@ class Lexicographer:
             draft = draft._replace(text=unlinked(draft.text))
             met, text = shapes.fitted(draft.text, query) if wanted else (0, draft.text)
             part = draft._replace(text=text, ended=draft.ended or text != draft.text)
-            problem = fault(query, part, self.entries)
+            problem = fault(query, part, self.entries, work.shown)
             if work.met < met < wanted and not is_circular(query.word, text):
                 work.start, work.met = text, met
             work.drafts.append(part if met == wanted else draft)
