@@ -135,10 +135,11 @@ class Lexicographer:
         sound.sort(
             key=lambda i: -merit(work.drafts[i], found[i, 0], [*texts.drop(i)], shown, usual)
         )
+        agreement, nearness = found[sound[0]]
         best, *others = texts[sound][~texts[sound].map(wording).duplicated()].map(self._styled)
         return row | {
             "definition": best,
-            "confidence": confidence(*found[sound[0]], len(sound) / len(work.drafts)),
+            "confidence": confidence(agreement, nearness, len(sound) / len(work.drafts)),
             "alternatives": " | ".join(others[:_ALTERNATIVES]),
             "reason": "",
         }

@@ -29,11 +29,11 @@ class Links:
         for text in texts:
             for link in _LINK.finditer(text):
                 seen[link[0]][self._last_term(text[: link.start()])] += 1
-        self.links = {}
-        for link, before in sorted(seen.items(), key=lambda each: each[1].total()):
+        self.links: dict[str, str] = {}
+        for identifier, before in sorted(seen.items(), key=lambda each: each[1].total()):
             ((term, times),) = before.most_common(1)
             if term and times > max(1, before.total() / 2):
-                self.links[term] = link
+                self.links[term] = identifier
 
     def _last_term(self, text: str) -> str:
         """The longest that the text ends with."""
