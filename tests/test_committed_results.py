@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import unbraid
+from unbraid.corpora.contacts import has_contact_details
 from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
 from unbraid.pipeline.findings.verdicts import by_size
 from unbraid.report.answers import findings
@@ -31,6 +32,9 @@ def test_a_committed_notebook_is_current_clean_and_small(name):
     kinds = {output.output_type for cell in cells for output in cell.get("outputs", [])}
     assert kinds <= {"display_data", "execute_result"} and path.stat().st_size < 2e6
     assert not re.search(r'[ "`](/tmp|/home|/root|/work|/Users)/', path.read_text("utf-8"))
+    shown = [each.data.get("text/html", "") for cell in cells for each in cell.get("outputs", [])]
+    pieces = re.split(r"<t[dh]|\n", re.sub("</?mark>", "", "".join(shown)))
+    assert [*filter(has_contact_details, pieces)] == []
 
 
 def texts(path):
@@ -68,11 +72,9 @@ def test_the_parts_hold_every_notebook_once_and_the_readme_links_to_each():
 
 
 def test_a_verdict_follows_the_results(results):
-    swapped = results["08"].replace({"model": {"raw": "random_start", "random_start": "raw"}})
-    table = claims({"08": swapped})
-    theirs = table.query("notebook == '08'")
-    assert set(theirs["verdict"]) == {"not replicated"}
-    assert set(table.loc[table["notebook"] != "08", "verdict"]) == {NOT_RUN}
+    swapped = results["09"].replace({"model": {"full": "random_start", "random_start": "full"}})
+    table = claims({"09": swapped}).set_index("notebook")["verdict"]
+    assert table["09"] == "not replicated" and set(table.drop("09")) == {NOT_RUN}
     found = [by_size(gain, -0.4) for gain in (-0.3, -0.1, 0.1)]
     assert found == ["replicated", "in part", "not replicated"]
 

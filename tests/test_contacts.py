@@ -11,7 +11,7 @@ PRIVATE = [
     *("( 202 ) 555-0143", "202.555.0143", "202 555 0143", "Call 555 - 0143", "+44 20 7946 0958"),
     *("landline 01632 960123 .", "Ann Lee ext. 301", "Ann Lee x50143", "Fax : 12 34 56"),
     *("She lives at 12 Old Mill Road .", "One Acacia Ave. , Leeds", "400 W. 5th St"),
-    *("P.O. Box 12", "Springfield , IL 62701", "London SW1A 1AA", "Ann , 19 , of Elm Avenue ."),
+    *("P.O. Box 12", "Springfield , IL 62701", "London SW1A 1AA", "Ann Lee , 43 , Leeds ;"),
 ]
 PUBLIC = [
     *("It ran from 1914 - 1918 .", "They work on Wall Street .", "It has 1,500,323 words ."),

@@ -12,8 +12,8 @@ from unbraid.report.answers import findings
 from unbraid.runtime import english
 from unbraid.settings.project import NOTEBOOKS
 
-PARALLEL = "07_parallel_sentences"
-every_notebook = pytest.mark.parametrize("name", [PARALLEL])
+PARALLEL, TRIPLETS = "07_parallel_sentences", "08_triplet_distillation"
+every_notebook = pytest.mark.parametrize("name", [PARALLEL, TRIPLETS])
 
 
 def shown_by(code, names):
@@ -118,3 +118,26 @@ def test_the_answer_has_the_heads_that_survive(tmp_path):
     names = execute(PARALLEL, tmp_path, 'settings = {"syntax.reparse": 20}')
     ours, floor = results(names).query("metric == 'heads_kept'")["value"]
     assert ours > floor and f"{ours:.0%} of the words" in answer(names).text
+
+
+def test_smokes_closest_words_are_pinned(executed):
+    """If a change in the library moves these, raise `STORE_VERSION`, or its stage's version."""
+    table = executed(TRIPLETS)["table"]
+    assert list(table.loc["raw"].iloc[:5]) == pytest.approx(
+        [0.323, 0.293, 0.438, 0.036, 0.311], abs=0.015
+    )
+    labels = table.loc[["pca", "lda", "distilled"], "same_label"]
+    assert list(labels) == pytest.approx([0.329, 0.377, 0.383], abs=0.04)
+
+
+def test_on_the_toy_triplets_and_lda_find_the_structure_and_pca_does_not(executed):
+    shares = executed(TRIPLETS)["shares"]
+    assert min(shares["triplets"], shares["lda"]) > 0.9 and shares["pca"] < 0.1
+
+
+def test_the_verdict_on_the_map_follows_the_numbers(executed):
+    names = executed(TRIPLETS)
+    assert "cannot tell" in answer(names).headline
+    assert names["claims"][0].verdict == "inconclusive"
+    cases = {"does not": (-0.1, -0.3), "keeps the words": (0.1, 0), "does bring": (0.1, -0.3)}
+    assert all(said in names["verdict"](*gains, margin=0.02) for said, gains in cases.items())

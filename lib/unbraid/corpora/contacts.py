@@ -14,7 +14,8 @@ _PATTERNS = (
     r"\b\d{3} ?- ?\d{4}\b|\+ ?\d(?:[ ().-]*\d){7}|(?<![\d.,])\b0\d(?:[ ().-]*\d){7}|\b\d{10,11}\b",
     r"(?i:\b(?:tel|phone|telephone|fax|cell|mobile|pager|ext|extension)\b[ .:#(+]*\d)",
     r"\b[xX] ?-? ?\d(?: ?- ?)?\d{4}\b|\b[A-Z][a-z]+ \d{5}\b",  # an extension, or a name with one
-    rf"(?:\d[A-Za-z]?|\bOne|, of) (?:(?:[A-Z]|\d+[a-z]{{2}})[\w.]* (?:\. )?){{1,4}}(?:{_STREET})\b",
+    rf"(?:\d[A-Za-z]?|\bOne) (?:(?:[A-Z]|\d+[a-z]{{2}})[\w.]* (?:\. )?){{1,4}}(?:{_STREET})\b",
+    r"\b[A-Z][a-z]+ ?, \d\d ?, (?:of )?[A-Z]",  # a name, an age and a home town
     r"(?i:\bp ?\.? ?o ?\.? box\b|\b(?:suite|apt|apartment) ?[.#]? ?\d)",
     r"\b[A-Z]{2} ?,? \d{5}\b",  # postal codes of the US,
     r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b",  # Britain and Canada

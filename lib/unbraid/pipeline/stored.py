@@ -27,7 +27,7 @@ from unbraid.pipeline.run import Run
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import read_json, remembered_checksum, write_json
 from unbraid.runtime.hub import model_identity
-from unbraid.runtime.keys import fingerprint, loaded_code
+from unbraid.runtime.keys import EDITED, fingerprint, loaded_code
 from unbraid.runtime.models import Model
 from unbraid.runtime.store import Store
 
@@ -124,7 +124,8 @@ def _code(value: Any, beside: Mapping[str, object] | None, seen: set[object]) ->
     package, file = str(home).partition(".")[0], getattr(sys.modules.get(home), "__file__", "")
     if isinstance(value, FunctionType) and (value.__globals__ is beside or not file):
         return _function(value, seen)
-    if package in {"unbraid", *sys.stdlib_module_names} or "-packages" in str(file):
+    installed = "-packages" in str(file) and package not in EDITED
+    if installed or package in {"unbraid", *sys.stdlib_module_names}:
         return [home, value.__name__]
     if file:  # it may have been edited since it was imported
         return [value.__name__, _source(sys.modules[home]), loaded_code(sys.modules[home])]

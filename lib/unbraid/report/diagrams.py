@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from unbraid.report.style import GREEN, GREY, RED, colour, panels, styled
+from unbraid.report.style import GREEN, GREY, colour, panels, styled
 
 Box = tuple[float, float, str, str]  # column, row from the top, text and colour
 
@@ -68,20 +68,4 @@ def role_vae() -> Figure:
     }
     paths = " ".join(f"tagger>b{i}>decoder" for i in range(3))
     draw(ax, boxes, f"x>tagger>b3>decoder>out donor>b2 {paths}", (0.86, 0.56))
-    return figure
-
-
-@styled
-def triplet() -> Figure:
-    figure, (ax,) = panels(size=(7, 4))
-    boxes: dict[str, Box] = {
-        "seed": (0, 0, "a sentence:\nThe FARMER SOLD his horses", GREY),
-        "sibling": (1, 1, "same structure, new words:\nThe WIDOW LOST his keys", GREY),
-        "other": (2, 0, "another sentence:\nRain FELL on the TOWN", GREY),
-        "a": (0, 2, "anchor\nf(farmer) − f(sold)", RED),
-        "p": (1, 2, "positive\nf(widow) − f(lost)", RED),
-        "n": (2, 2, "negative\nf(town) − f(fell)", RED),
-        "loss": (1, 3, "train f: anchor near positive,\nfar from negative", RED),
-    }
-    draw(ax, boxes, "seed>sibling>p>loss seed>a>loss other>n>loss", (0.92, 0.52))
     return figure

@@ -1,4 +1,4 @@
-"""Views of the syntax strand: closest words, projections, learning curves and trees."""
+"""Views of the parsing probe: its scores, learning curves and trees."""
 
 from collections.abc import Mapping
 
@@ -9,61 +9,8 @@ from matplotlib.patches import Arc
 
 from unbraid.corpora.contacts import has_contact_details
 from unbraid.corpora.treebanks import Tree
-from unbraid.pipeline.findings.published import CLOSEST_WORDS
 from unbraid.pipeline.findings.verdicts import leads
-from unbraid.report.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, colour, panels, styled
-
-MEASURES = ["same_label", "same_head_label", "depth_correlation", "same_word", "same_position"]
-
-
-def measures_table(
-    results: pd.DataFrame, rows: str | list[str], subset: str = "all"
-) -> pd.DataFrame:
-    chosen = results[results["subset"] == subset]
-    table = chosen.pivot_table("value", rows, "metric", sort=False).rename_axis(columns=None)
-    return table[[name for name in [*MEASURES, "purity_80"] if name in table]]
-
-
-def gains(results: pd.DataFrame, model: str = "distilled") -> pd.DataFrame:
-    """A map less the raw encoder, on each subset of queries and as published."""
-    tables = {s: measures_table(results, "model", s) for s in ("all", "hard", "other_position")}
-    tables["published (ELMo)"] = CLOSEST_WORDS.rename({"distilled": model})
-    found = {name: table.loc[model] - table.loc["raw"] for name, table in tables.items()}
-    return pd.DataFrame(found).T[list(tables["all"].columns)]
-
-
-@styled
-def purity_figure(results: pd.DataFrame, floor: float) -> Figure:
-    figure, (ax,) = panels(size=(7, 3.4))
-    rows = results[results["metric"].str.startswith("purity_")]
-    counts = rows["metric"].str.removeprefix("purity_").astype(int)
-    for model, part in rows.groupby("model", sort=False):
-        ax.plot(
-            counts[rows["model"] == model], part["value"], "o-", color=colour(model), label=model
-        )
-    ax.axhline(floor, color="black", ls=":", label="one cluster")
-    ax.set_xscale("log", base=2)
-    ax.set_xticks(counts.unique(), labels=counts.unique())
-    ax.set(xlabel="clusters", ylabel="purity by dependency label")
-    figure.legend(loc="outside right center", frameon=False)
-    return figure
-
-
-@styled
-def projections_figure(points: Mapping[str, np.ndarray], labels: pd.Series) -> Figure:
-    """Two-dimensional points, (words, 2), coloured by the commonest labels."""
-    figure, axes = panels(len(points), size=(9.5, 4.2))
-    inks = (BLUE, ORANGE, GREEN, PINK, RED, SKY, "black")
-    common = dict(zip(labels.value_counts().index, inks, strict=False))
-    for ax, (title, xy) in zip(axes, points.items(), strict=True):
-        rest = ~labels.isin(list(common))
-        ax.scatter(xy[rest, 0], xy[rest, 1], s=4, color="#D0D0D0", label="other")
-        for label, ink in common.items():
-            ax.scatter(xy[labels == label, 0], xy[labels == label, 1], s=5, color=ink, label=label)
-        ax.set(title=title, xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
-    handles = axes[0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside right center", frameon=False, markerscale=3)
-    return figure
+from unbraid.report.style import GREY, RED, colour, panels, styled
 
 
 def score_table(results: pd.DataFrame, metric: str) -> pd.DataFrame:

@@ -74,17 +74,6 @@ def _table_six(results: pd.DataFrame) -> Iterator[Finding]:
     yield said, found, verdict, fair.query("metric == 'bleu_sentence'")["value"].mean()
 
 
-def _closest_words(results: pd.DataFrame) -> Iterator[Finding]:
-    rows = results.query("subset == 'all' and ablation == 'none'")
-    ours = rows[rows["treebank"] == rows["treebank"].iloc[0]].pivot_table(
-        "value", "model", "metric"
-    )
-    for metric in published.CLOSEST_WORDS:
-        a, b = published.CLOSEST_WORDS.loc[["raw", "distilled"], metric]
-        c, d = ours.loc[["raw", "random_start"], metric]
-        yield f"{a:.2f} → {b:.2f}", f"{c:.2f} → {d:.2f}", verdicts.by_size(d - c, b - a), d - c
-
-
 def _parsing(results: pd.DataFrame) -> Iterator[Finding]:
     rows = results[results["variation"].isna()] if "variation" in results else results
     rivals, table = ["full", "pca", "learned"], published.FEW_SHOT_LAS[50]
@@ -102,15 +91,6 @@ _CLAIMS: dict[str, tuple[Callable[[pd.DataFrame], Iterator[Finding]], list[tuple
     "05": (
         _questions,
         [(_FIRST, claim.capitalize()) for claim in controls.CLAIMS.values()],
-    ),
-    "08": (
-        _closest_words,
-        [
-            (_SECOND, "The closest word more often has the same dependency label"),
-            (_SECOND, "Its depth in the tree agrees better"),
-            (_SECOND, "It is less often the same word"),
-            (_SECOND, "Clusters are purer in dependency labels"),
-        ],
     ),
     "09": (_parsing, [(_SECOND, "Distilled vectors help a parser that has little data")]),
     "16": (_table_six, [(_FIRST, "The VAEs define words better than an LSTM")]),

@@ -39,18 +39,8 @@ DEFINITION_MODELLING = pd.DataFrame(
 )
 BLEU_GAIN = 10.26 - 9.12  # the smaller of the two on WordNet
 
-# Ravfogel, Elazar, Goldberger and Goldberg (2020), on ELMo and automatic parses of Wikipedia.
-CLOSEST_WORDS = pd.DataFrame(
-    {
-        "same_label": [0.46, 0.58, 0.69],
-        "depth_correlation": [0.40, 0.44, 0.56],
-        "same_word": [0.68, 0.73, 0.28],
-        "purity_80": [None, 0.364, 0.480],
-    },
-    index=["random_encoder", "raw", "distilled"],
-)
-
-# The same, read off a chart. The columns are numbers of training sentences.
+# Ravfogel, Elazar, Goldberger and Goldberg (2020), on ELMo, read off a chart.
+# The columns are numbers of training sentences.
 FEW_SHOT_LAS = pd.DataFrame(
     [[52, 64.5, 76, 83], [55.5, 65.5, 73.5, 80], [56, 65, 76, 83], [61.5, 71, 77, 83.5]],
     index=["full", "pca", "learned", "distilled"],

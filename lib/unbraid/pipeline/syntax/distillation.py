@@ -99,7 +99,10 @@ class Fits:
         return Map(key, load_file(folder / _MATRIX)["matrix"], history)
 
     def random_start(self, **changes: object) -> Map:
-        """The published method. A rate that suits refining a good start would handicap it."""
+        """From a random matrix, as published, but with the run's dropout and shifts.
+
+        A rate that suits refining a good start would handicap it.
+        """
         training = self.triplets.training
         if self.triplets.start != "random":
             training = training.but(learning_rate=max(training.learning_rate, 1e-3))
@@ -131,9 +134,9 @@ class Fits:
 
 
 class Maps(Fits):
-    """The maps of some seeds' parallel sentences.
+    """The maps of some originals' parallel sentences.
 
-    With `by_lot`, the variants' words are drawn from the seeds, and no language model is asked.
+    With `by_lot`, the variants' words are drawn from the originals, not by a language model.
     """
 
     def __init__(self, run: Run, seeds: SeedSet, by_lot: bool = False) -> None:
@@ -150,7 +153,7 @@ class Maps(Fits):
         shifts = np.random.default_rng(run.settings.seed).integers(
             self.settings.shift + 1, size=(len(groups), siblings)
         )
-        shifts[:, 0] = 0  # the seed is read as any sentence will be later
+        shifts[:, 0] = 0  # the original is read as any sentence will be later
         vectors = stored_vectors(run, list(chain.from_iterable(groups)), shifts.ravel().tolist())
         everything = Groups.of(vectors, seeds.sentences, siblings)
         super().__init__(run, everything, self.settings.triplets, self.settings.function_weight)

@@ -26,7 +26,6 @@ FINDINGS: dict[str, Callable[[Results], Finding]] = {
     "16": writing.perplexity,
     "17": writing.defining,
     "10": writing.editing,
-    "08": syntax.distillation,
     "09": syntax.parsing,
     "13": syntax.in_use,
     "14": syntax.meaning,

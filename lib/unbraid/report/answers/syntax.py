@@ -5,33 +5,10 @@ from unbraid.report.answers.finding import Finding, Results, control
 from unbraid.report.display import listed
 
 _MAPS = {
-    "random_start": "the published map",
+    "random_start": "triplets, from a random start",
     "lda": "closed-form map (LDA)",
-    "distilled": "our map",
+    "distilled": "triplets, starting from LDA",
 }
-
-
-def distillation(results: Results) -> Finding:
-    own = results.first("treebank").where(subset="all", ablation="none")
-    names = {"raw": "raw vectors", "pca": "PCA, as narrow as the map", **_MAPS}
-    label, word = (own.bars(names, metric=metric) for metric in ("same_label", "same_word"))
-    raw, _, published, lda, _ = label
-    works = published > raw and word[2] < word[0]
-    return Finding(
-        f"One matrix {'does' if works else 'does not'} bring out the syntax in word vectors.",
-        [
-            f"A word's nearest neighbour has the same grammatical function {published:.0%} of the "
-            f"time after the published map, against {raw:.0%} before. It is the same word "
-            f"{word[2]:.0%} of the time, against {word[0]:.0%}.",
-            f"A closed-form map from the same sentences, with no training loop, gets {lda:.0%} on "
-            "function.",
-        ],
-        {
-            ("Sentences: nearest word has the same function", ".0%"): label,
-            ("Nearest word is the same word (lower is better)", ".0%"): word,
-        },
-        "Maps are scored on the content words of a treebank that they have not seen, for one seed.",
-    )
 
 
 def parsing(results: Results) -> Finding:
@@ -46,10 +23,10 @@ def parsing(results: Results) -> Finding:
     return Finding(
         headline if lead[size] > 0 else "Not in this run.",
         [
-            f"With {size} trees to learn from, a parser gets {bars[3]:.1f}% of arcs right from the "
-            f"published map, and {bars[5]:.1f}% from ours. The best input that uses no parallel "
-            f"sentences gives {max(bars[:3]):.1f}%.",
-            f"The published map's lead is {listed(map('{:.1f}'.format, lead))} points with "
+            f"With {size} trees to learn from, a parser gets {bars[3]:.1f}% of arcs right from a "
+            f"triplet map with the published, random start, and {bars[5]:.1f}% with ours. The "
+            f"best input that uses no parallel sentences gives {max(bars[:3]):.1f}%.",
+            f"The first map's lead is {listed(map('{:.1f}'.format, lead))} points with "
             f"{listed(lead.index)} trees.",
             f"The paper's is {listed(map('{:.1f}'.format, paper))}.",
         ],
