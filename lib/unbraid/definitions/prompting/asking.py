@@ -20,7 +20,8 @@ FILE_NAME = re.compile(
     r"|(nd)?jsonl?|ya?ml|toml|parquet|feather|xml|html?|tbx|obo|owl|ttl|rdf|gz|bz2|xz|zst|zip)$",
     re.IGNORECASE,
 )
-_HEADING = "Dictionary definitions\n\n"  # where there is no entry to show
+# Where there is no entry to show. Without a line to follow, the model often writes nothing.
+_SAMPLE = "example: something that shows what others are like\n"
 _IN_CONTEXT = (
     'In "The tenant signed the lease.", lease: a contract to use land or a house for a time\n'
     'In "The ship lay at anchor in the sound.", sound: a narrow channel of the sea\n'
@@ -39,7 +40,7 @@ def prompt(query: Query, shown: Sequence[tuple[str, str]]) -> str:
     """The entries, the closest last, and then the word."""
     tag = f" ({query.pos})" if query.pos else ""
     label = tag if query.pos in ("noun", "verb") else ""
-    lines = "".join(f"{word}{label}: {text}\n" for word, text in reversed(shown)) or _HEADING
+    lines = "".join(f"{word}{label}: {text}\n" for word, text in reversed(shown)) or _SAMPLE
     if query.context:
         return f'{lines}{_IN_CONTEXT}In "{query.context}", {query.word}{tag}:'
     return f"{lines}{query.word}{tag}:"

@@ -26,7 +26,7 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import notice, progress
 from unbraid.runtime.store import Store, fingerprint
 
-DEFINE_VERSION = 2
+DEFINE_VERSION = 3
 COLUMNS = ["term", "definition", "confidence", "alternatives", "reason"]
 _ROUNDS = 4  # of drafts, for a word that has no sound one yet
 _ALTERNATIVES = 3
