@@ -53,6 +53,8 @@ def files(tmp_path_factory, few):
     glossary.set_axis(["term", "Explanation"], axis=1).to_excel(
         folder / "glossary.xlsx", index=False
     )
+    (folder / "mine.py").write_text("")  # the page's class is tried with its other examples
+    (folder / "mine.yaml").write_text("settings: {plugins: [mine.py]}\n")
     (folder / "terms.csv").write_text("term\nchisel\n")
     values = np.random.default_rng(0).integers(2, size=(200, 2))
     np.save(folder / "codes.npy", values + np.random.default_rng(1).normal(size=values.shape))

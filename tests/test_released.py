@@ -22,7 +22,12 @@ NAMES, FLAGS, DEFAULTS, OUTPUTS = (
     for name in ("names", "flags", "defaults", "outputs")
 )
 TEXT = "a small tree with white flowers"
-NEW_DEFAULTS = {"defining.model.drafts"}  # the versions of the stages that read these were raised
+# The versions of the stages that read these were raised.
+NEW_DEFAULTS = {f"defining.model.{name}" for name in ("drafts", "entries", "temperature")}
+PASSED_ON = {  # keywords that are taken through **options, and are tried below
+    "define": ["seed", "device", "settings"],
+    "define_file": ["term_column", "header", "delimiter", "encoding", "sheet"],
+}
 DROPPED = {"induction", "performance"}  # with their notebooks; the changelog says to delete them
 
 
@@ -33,12 +38,21 @@ def lacking(owner, members):
             yield name
         elif parameters:
             taken = iter(inspect.signature(getattr(owner, name)).parameters)
-            yield from (f"{name}({each})" for each in parameters.split() if each not in taken)
+            wanted = [each for each in parameters.split() if each not in PASSED_ON.get(name, ())]
+            yield from (f"{name}({each})" for each in wanted if each not in taken)
 
 
 @pytest.mark.parametrize("path", NAMES)
 def test_every_import_path_and_name_is_there(path):
     assert [*lacking(pkgutil.resolve_name(path), NAMES[path])] == []
+
+
+def test_the_keywords_of_define_are_taken(tmp_path):
+    assert unbraid.define([], seed=1, device="cpu", drafts=2) == []
+    (tmp_path / "terms").write_bytes("a:pos\ncafé:tree\n".encode("cp850"))
+    reading = {"term_column": "a", "header": True, "delimiter": ":", "encoding": "cp850"}
+    with pytest.raises(unbraid.InputError, match="line 2: 'tree' is no part of speech"):
+        unbraid.define_file(tmp_path / "terms", sheet=None, seed=1, **reading)
 
 
 @pytest.mark.parametrize("name", FLAGS)

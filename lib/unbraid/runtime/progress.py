@@ -34,6 +34,11 @@ def notice(text: str) -> None:
         print(text, file=sys.stderr)
 
 
+def _in_kernel() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
+
+
 class _Line(io.TextIOBase):
     """A file for tqdm, of which only the latest line is shown."""
 
@@ -58,7 +63,7 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
     style: dict[str, object] = {"disable": None}
     if _showing.get():  # the outermost task has the time that matters
         style = {"disable": True}
-    elif CHANNEL in os.environ or "ipykernel" in sys.modules:
+    elif CHANNEL in os.environ or _in_kernel():
         style = {"file": _Line(), "bar_format": _LINE, "mininterval": 0.5, "position": 0}
     token = _showing.set(True)
     try:
