@@ -77,7 +77,7 @@ show_table(pd.DataFrame(heads, index=["word 1", "word 2", "word 3"]))
 # | `pca` | their leading principal components, as many as the map has |
 # | `learned` | the whole vectors, through a matrix of the map's shape that is trained with the parser |
 # | `lda` | the closed-form map from the parallel sentences |
-# | `random_start` | the published method: triplets from a random start |
+# | `random_start` | triplets from a random start, as published but for our dropout and shifts |
 # | `distilled` | our triplet map, which on the smaller profiles starts from LDA |
 #
 # `pca` and `learned` ask whether having fewer dimensions is all that helps. `lda` is not in the paper,

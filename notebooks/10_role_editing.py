@@ -165,7 +165,7 @@ views.show_swaps(edited.groupby("factor", sort=False).sample(1, random_state=run
 # ## Keeping the rest exactly
 #
 # Whatever comes out of the decoder, the decoder wrote, and on unfamiliar text it respells words that nobody
-# asked it to touch. So `model.swap` gives users the splice of the tagger's spans. Here definitions of up to
+# asked it to touch. So `model.swap` gives users the splice of the tagger's spans, widened to whole phrases. Here definitions of up to
 # 60 words are swapped with themselves, and should come back letter for letter.
 
 # %%

@@ -58,8 +58,8 @@ show_text(defining.prompt(query, trial.lexicographer.shown(query)))
 
 # %% [markdown]
 # The likeliest continuation tends to be terse, and any one sample may wander. So the model writes several
-# **drafts**, and we keep the one that shares most words with the others and with the entries shown. A draft
-# that uses its own headword is passed over.
+# **drafts**, and we keep the one that agrees best with the others, in meaning and in words. A draft that uses
+# its own headword, or copies another term's entry, is thrown out.
 
 # %%
 show_source(defining.merit)
