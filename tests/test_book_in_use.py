@@ -96,7 +96,7 @@ def test_a_published_table_is_one_click_away_and_the_search_works_from_disk(book
 def test_every_table_and_figure_links_to_its_files(book):
     for name in notebook_names():
         page = BeautifulSoup((book / f"{name}.html").read_text("utf-8"), "html.parser")
-        links = [link["href"] for link in page.select("main a[href]")]
+        links = [link["href"] for link in page.select("main a[href]:not([href^='https://'])")]
         assert all((book / link.partition("#")[0]).exists() for link in links), name
         counts = [sum(link.endswith(kind) for link in links) for kind in (".tex", ".pdf")]
         assert counts == [len(page.select("table")), len(page.select("figure"))], name
