@@ -59,13 +59,14 @@ def _read(path: FilePath, options: ReadOptions) -> Iterator[tuple[Sentence, bool
                         yield Sentence(rows[0][0], " ".join(words), words), False
                 continue
             paragraphs, is_article = _paragraphs(source, content)
-            head = list(islice(paragraphs, 50))
-            sample = " ".join(text for paragraph in head for _, text in paragraph)[:5000]
-            language = chardet.detect(sample.encode())["language"] or "en"
-            for paragraph in chain(head, paragraphs):
-                for sentence in _sentences(
-                    paragraph, None if options.format == "lines" else language
-                ):
+            language = None  # each line is one sentence, so nothing is split
+            if options.format != "lines":
+                head = list(islice(paragraphs, 50))
+                sample = " ".join(text for paragraph in head for _, text in paragraph)[:5000]
+                language = chardet.detect(sample.encode())["language"] or "en"
+                paragraphs = chain(head, paragraphs)
+            for paragraph in paragraphs:
+                for sentence in _sentences(paragraph, language):
                     yield sentence, is_article
 
 
@@ -84,7 +85,6 @@ def _sentences(paragraph: Paragraph, language: str | None) -> Iterator[Sentence]
 def _paragraphs(source: Source, content: Content) -> tuple[Iterator[Paragraph], bool]:
     """A file's paragraphs, and whether they are those of Wikipedia's articles."""
     kind, options = Kind("sentence", partial(_is_names, source), _has_header), source.options
-    texts: Iterator[tuple[int, str]]
     if content.format == "documents":
         articles = wikipedia.in_documents(source, content.lines)
     elif content.format in KEYED:
@@ -97,11 +97,11 @@ def _paragraphs(source: Source, content: Content) -> tuple[Iterator[Paragraph], 
     elif content.format == "lines":
         return ([(number, tidy(line))] for number, line in content.lines), False
     else:
-        is_stated = options.text_column or options.delimiter or options.header is not None
+        is_table = options.text_column or options.delimiter or options.header is not None
         # A pipe or a .txt is a table if its first line says so.
         names = [line.split(mark) for line in content.sample[:1] for mark in ",;\t" if mark in line]
         is_headed = any(named(cells, "sentence") and " " not in "".join(cells) for cells in names)
-        if content.format in ("text", "markdown") and not (is_stated or is_headed):
+        if content.format in ("text", "markdown") and not (is_table or is_headed):
             return _unwrapped(content.lines), False
         return _split(_texts(source, read_table(source, content, kind))), False
     texts = ((line, article.text) for line, article in articles)

@@ -7,8 +7,6 @@ from unbraid.report.display import Marked, changed, plain, show_marked
 from unbraid.report.style import GREY, colour, panels, styled
 from unbraid.report.widget import SWAP_HEADER
 
-MEASURES = ["donor_words", "donor_whole", "old_gone", "rest_kept"]
-
 
 def compared(results: pd.DataFrame, by: str, factors: list[str]) -> pd.DataFrame:
     """The two main measures of some factors, with a row for each value of `by` and each edit."""

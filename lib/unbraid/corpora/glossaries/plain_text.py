@@ -15,7 +15,8 @@ _TERM_FIRST = [
     re.compile(rf"(?:[-*•] +|\d+[.)] +)?((?:\S+ ){{0,11}}?\S+?)\s*{mark}(\S.*)")
     for mark in (r":(?:\s+|(?=[^\W\d]))", r"\s(?:--?|\u2013|\u2014)\s+", r"=\s+")
 ]
-_HEADING = re.compile(r"#+ .*|\W*\w?\W*|(?!An? |The |To )[A-Z\d]\S*(?: \S+){0,2}(?<![.,;])")
+_DIVIDER = re.compile(r"#+ .*|\W*\w?\W*")  # such as "## Tools" or "-- A --"
+_HEADING = re.compile(_DIVIDER.pattern + r"|(?!An? |The |To )[A-Z\d]\S*(?: \S+){0,2}(?<![.,;])")
 _MARKUP = re.compile(r"[\W\d_]+$|[<\\@|;]|#+ |\*\*|.*(?:[{\[(:]|[\"')];|[\"'}],|\S::.*|\S> \.)$")
 _CUT_SHORT = re.compile(r".* (?:the|an?|and|or|that|which|its|their)$")
 _ADVICE = (
@@ -49,7 +50,7 @@ def from_lines(source: Source, table: Table) -> Found:
 def _parted(source: Source, table: Table, pattern: re.Pattern[str]) -> Found:
     number = 0
     for line, (text,) in table.rows():
-        match = None if re.fullmatch(r"#+ .*|\W*\w?\W*", text) else pattern.fullmatch(text)
+        match = None if _DIVIDER.fullmatch(text) else pattern.fullmatch(text)
         if not match and (not number or _HEADING.fullmatch(text)):
             source.summary.skip("heading", line)
             continue
