@@ -17,8 +17,8 @@
 # (2020) **find** it, with one matrix that makes sentences of the same build look alike. We repeat both, with
 # controls.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -161,5 +161,5 @@ show_table(provenance(run.folder).drop(run.notebook, errors="ignore"), digits=1)
 found = table.dropna(subset="value").rename(columns={"source": "model", "claim": "metric"})
 run.finish(tidy({"notebooks_read": len(results)}, model="unbraid"), found)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

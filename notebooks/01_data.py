@@ -15,8 +15,8 @@
 # size, a colour and a position. Most sentences have no such list, but Carvalho et al. (2023) saw that
 # definitions come close.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -283,5 +283,5 @@ run.finish(
     labels.results(frequencies, by_role, agreed, heads),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

@@ -15,8 +15,8 @@
 # again. Carvalho et al. (2023) give the code a second job: it must also give back each word's role $r$, such
 # as "broader class" or "purpose".
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -47,7 +47,7 @@ corpus = load_corpus(run)
 # (`cvae`) of notebook 3 also hands them to its decoder. None is the *role VAE* of notebook 10, which is ours
 # and finds the roles in the words.
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 from unbraid.report import diagrams
 
 run.figure(
@@ -224,5 +224,5 @@ model.decode(codes)
 # %%
 run.finish(results)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

@@ -15,8 +15,8 @@
 # "a quality, a broader class, then an event", it has only to find the words, and a caller can ask for another
 # shape. Notebook 2 draws it beside the other two.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -181,5 +181,5 @@ show_roles(
 # %%
 run.finish(results, obedience)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

@@ -15,8 +15,8 @@
 # that as disentanglement. But their supervised encoders are handed those roles. We measure the clusters, and
 # ask what the labels would give with no model.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -245,5 +245,5 @@ say(
 # %%
 run.finish(results)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

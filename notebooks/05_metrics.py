@@ -15,8 +15,8 @@
 # Carvalho et al. (2023) measure that with eight metrics, and report that training with role labels helps. We
 # repeat their test, and add controls that get the same labels and learn nothing from them.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -288,7 +288,7 @@ if len(others):
 #
 # An answer holds for this run's labeller, model sizes and reading. Intervals are not corrected for the
 # number of differences. That for size is over the small models, of every kind and size, and not over
-# seeds. A control that is not beaten does not show that roles are useless: notebook 15 builds a code that
+# seeds. A control that is not beaten does not show that roles are useless: notebook 11 builds a code that
 # takes them from the words.
 #
 # **Things to try.** `unbraid run laptop --list` shows the cells, and `--set sweep.wide.data.train_size=null`
@@ -303,5 +303,5 @@ run.finish(
     contrasts.assign(part="contrasts", corpus=corpus.name),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

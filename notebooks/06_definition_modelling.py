@@ -15,13 +15,13 @@
 # report that their VAEs do this better than a plain LSTM, and credit disentanglement. We repeat the contest,
 # and add a pretrained model and two systems that learn nothing.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
 # %% [markdown]
-# Notebook 16 asks how the paper could have got its perplexities. For definitions to use, go to notebook 17.
+# Notebook 16 asks how the paper could have got its perplexities. For definitions to use, go to notebook 12.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -314,5 +314,5 @@ run.finish(
     fairer.assign(part="differences, z from the prior"),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

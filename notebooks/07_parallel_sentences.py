@@ -14,14 +14,15 @@
 # thousands of such **parallel sentences** with a masked language model, so that syntax can be learnt without
 # labels, as whatever stays when the words change.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
 # %% [markdown]
-# To change a setting, type it in the parameters cell and run all cells again, as in
-# `settings = {"syntax.generation.candidates": 200}`. `unbraid settings` lists them all.
+# This notebook reads the settings `seed`, `syntax.seeds`, `syntax.generation` and `syntax.reparse`. To change one,
+# type it in the parameters cell and run all cells again, as in `settings = {"syntax.generation.candidates": 200}`.
+# `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -282,5 +283,5 @@ run.finish(
     *(tidy(measures, model=name, **columns) for name, measures in kept.items()),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

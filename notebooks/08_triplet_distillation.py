@@ -14,14 +14,14 @@
 # another. Ravfogel et al. (2020) claim that one matrix, learnt from the parallel sentences of notebook 7,
 # makes the answer a different word with the same grammatical job.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
 # %% [markdown]
-# To change a setting, type it in the parameters cell and run all cells again, as in
-# `settings = {"syntax.triplets.size": 25}`. `unbraid settings` lists them all.
+# This notebook reads the settings `seed` and `syntax`. To change one, type it in the parameters cell and run all
+# cells again, as in `settings = {"syntax.triplets.size": 25}`. `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -38,8 +38,7 @@ from sklearn.preprocessing import normalize
 
 import unbraid
 from unbraid.corpora.contacts import has_contact_details
-from unbraid.pipeline.findings.saved import Claim
-from unbraid.pipeline.findings.verdicts import by_size
+from unbraid.pipeline.finding import Claim, by_size
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.stored import stored
 from unbraid.pipeline.syntax.distillation import Maps
@@ -57,7 +56,7 @@ used, seed = run.settings.syntax, run.settings.seed
 pool, originals = Pool(run), seed_set(run)
 everything = len(originals.sentences)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 from unbraid.report.diagrams import draw
 from unbraid.report.style import GREY, RED, panels
 
@@ -496,5 +495,5 @@ run.finding(
 # %%
 run.finish(results, *elsewhere, *ablated)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

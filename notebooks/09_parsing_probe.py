@@ -15,8 +15,8 @@
 # Ravfogel et al. (2020) report a clear lead with 50 or 100 training sentences. We repeat that, and tune the
 # rivals as carefully as the map.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -213,5 +213,5 @@ run.figure(
 # %%
 run.finish(results, varied)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

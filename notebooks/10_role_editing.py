@@ -15,8 +15,8 @@
 # hawk *of Africa*" by changing one part of it. We build a VAE for that, and then set it against simply
 # cutting and pasting the words.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -64,7 +64,7 @@ show_swap_widget(shipped, hawk, tree, "location", run.settings.defining.model.mo
 # which is ours, differs twice over. It reads **only words**, and its code has a **block** for each factor, or
 # group of roles. Labels serve only in training, to teach a tagger which block each word goes to.
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 from unbraid.report import diagrams
 
 run.figure(
@@ -180,7 +180,7 @@ show_table(kept.pivot_table("value", "corpus", "metric", sort=False), digits=2)
 # ## An edit with no donor
 #
 # A splice needs something to paste. `unbraid.rewrite` leaves a gap where the role is, or where it would go,
-# and has the language model of notebook 17 fill it with both sides in view. The labeller keeps the drafts in
+# and has the language model of notebook 12 fill it with both sides in view. The labeller keeps the drafts in
 # which that role, and no other, has changed. The baseline, `pasted`, tries real spans from WordNet in the
 # same gap, with the same check. Each gives three texts a definition; `distinct` is the share of those that
 # differ.
@@ -267,5 +267,5 @@ run.finish(
     *measures.values(), by_role_vae, contest, clean, kept, anew, generated, extents, ablations
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

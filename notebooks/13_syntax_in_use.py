@@ -15,8 +15,8 @@
 # sentences of Finnish has neither. We make a syntax map from raw text alone, and then use one to search a
 # corpus by structure, whatever the sentences are about.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -214,5 +214,5 @@ run.finish(
     easier.assign(part="search, any length"),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

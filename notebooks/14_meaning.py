@@ -15,8 +15,8 @@
 # define one word give the mirror image: the same meaning in another structure. We fit the same kind of map to
 # such pairs, and set the two side by side.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -270,5 +270,5 @@ run.finish(
     probed.assign(part="probes"),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

@@ -15,8 +15,8 @@
 # and an LSTM 89, but in notebook 6 the order is reversed. The paper does not say how it scores a model that
 # has a code, so we try each way.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -147,5 +147,5 @@ run.finish(
     tuned.assign(part="best decoding"),
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

@@ -35,7 +35,7 @@ settings:
       wikipedia: {data: {valid_share: 0.004, test_share: 0.048}}
   survey: {corpora: [wordnet, wiktionary, wikipedia], reference: true}
 
-  # Definition modelling: notebooks 06, 16 and 17.
+  # Definition modelling: notebooks 06 and 12.
   modelling:
     corpora: [wiktionary, wikipedia]
     train_size: 60000
@@ -44,7 +44,6 @@ settings:
     test_words: 1000
     methods: [greedy, long]
     samples: 50
-    other_vectors: google_news
     model: {hidden_size: 192, embedding_size: 128, latent_size: 32, role_size: 32, dropout: 0.2}
     training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}
     pretraining: {source: wikipedia_articles, sentences: 30000, training: {epochs: 1, learning_rate: 0.005}}
@@ -69,15 +68,6 @@ settings:
     min_epochs: 15
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
-    variations:
-      250 seeds: {syntax: {seeds: {count: 250}}}
-      1000 seeds: {syntax: {seeds: {count: 1000}}}
-      1000 seeds, layers 3 and 6: {syntax: {seeds: {count: 1000}, encoding: {layers: [3, 6]}}}
-      1000 seeds, layer 8 alone: {syntax: {seeds: {count: 1000}, encoding: {layers: [8]}}}
-      25 dimensions: {syntax: {triplets: {size: 25}}}
-      200 dimensions: {syntax: {triplets: {size: 200}}}
-      no grid: {parsing: {learning_rates: [0.002], input_dropouts: [0.15]}}
-      a further grid: {parsing: {learning_rates: [0.006, 0.015], input_dropouts: [0.3, 0.75]}}
 
   # Syntax as a tool: notebook 13.
   in_use:
@@ -89,10 +79,9 @@ settings:
     training: {epochs: 4, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20, validate_every: 400}
     corpora: [wiktionary, wikipedia]
     rivals: [dsr_vae, cvae]
-    ablations: {train_size: 10000, epochs: 1}
     scored: 3000
 
-  # The extent VAE: notebook 15.
+  # The extent VAE: notebook 11.
   steering:
     model: {hidden_size: 160, learned_size: 24, dropout: 0.1}
     tagging: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}

@@ -31,7 +31,7 @@ settings:
     training: {epochs: 10, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}
     corpora: [wiktionary, wikipedia]
 
-  # The extent VAE: notebook 15.
+  # The extent VAE: notebook 11.
   steering:
     tagging: {epochs: 6, learning_rate: 0.005, cooldown: 0.6, clip_norm: 20}
     training: {learning_rate: 0.003, cooldown: 0.6, clip_norm: 20}

@@ -18,7 +18,7 @@ settings:
   sweep: {models: [vae, dsr_vae, cvae], encoders: [sentence-transformers/all-MiniLM-L6-v2], audited: 1000}
   latent: {pairs: 30, projected: 600, projections: [t-SNE]}
 
-  # Definition modelling: notebooks 06, 16 and 17.
+  # Definition modelling: notebooks 06 and 12.
   modelling:
     train_size: 6000
     valid_words: 16
@@ -67,7 +67,6 @@ settings:
     held_out: 150
     benchmark: null
     sizes: [75, 150]
-    parse: false
     encoding: {model: distilbert/distilbert-base-uncased, layers: [4]}
     triplets: {size: 150}
 
@@ -80,9 +79,8 @@ settings:
     samples: 8
     rewrites: 0
     judge: HuggingFaceTB/SmolLM2-360M
-    ablations: {train_size: 1200, epochs: 1, kl_weights: [1]}
 
-  # The extent VAE: notebook 15.
+  # The extent VAE: notebook 11.
   steering:
     label_sizes: []
     train_size: 4000

@@ -11,7 +11,7 @@ settings:
   sweep: {groupings: [1, 4], encoders: [google/bert_uncased_L-2_H-128_A-2]}
   latent: {pairs: 6, projected: 60, projections: [t-SNE]}
 
-  # Definition modelling: notebooks 06, 16 and 17.
+  # Definition modelling: notebooks 06 and 12.
   modelling:
     train_size: 300
     valid_words: 4
@@ -47,7 +47,6 @@ settings:
     subsets: 2
     learning_rates: [0.01]
     parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
-    variations: {8 dimensions: {syntax: {triplets: {size: 8}}}}
   in_use: {encoder: google/bert_uncased_L-2_H-128_A-2, filler: google/bert_uncased_L-2_H-128_A-2, sentences: 40, queries: 10}
 
   # Meaning: notebook 14.
@@ -58,7 +57,6 @@ settings:
     benchmark: null
     sizes: [8, 16]
     ceiling: google/bert_uncased_L-2_H-128_A-2
-    parse: false
     encoding: {model: google/bert_uncased_L-2_H-128_A-2, layers: [1, 2]}
     triplets: {size: 16, training: {epochs: 2, batch_size: 32}}
 
@@ -71,9 +69,8 @@ settings:
     samples: 4
     rewrites: 0
     judge: distilbert/distilgpt2
-    ablations: {train_size: 64, epochs: 1, kl_weights: [1]}
 
-  # The extent VAE: notebook 15.
+  # The extent VAE: notebook 11.
   steering:
     label_sizes: [20]
     model: {latent_size: 32, vocabulary_size: 300, embedding_size: 16, learned_size: 4, tagger_size: 8, tagger_layers: 1, hidden_size: 16}

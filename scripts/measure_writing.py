@@ -141,7 +141,7 @@ def rewritten(run: Run) -> pd.DataFrame:
 def measured(part: str, size: int, out: str) -> pd.DataFrame:
     sizes = {"test_words": max(size, 200), "held_out": max(size, 2), "shaped_words": size}
     settings = {"defining": sizes, "editing": {"rewrites": size}, "modelling": {"hypernyms": False}}
-    run = Run("17_defining", "laptop", settings, out)
+    run = Run("12_defining", "laptop", settings, out)
     if part == "rewrites":
         return rewritten(run)
     if part == "ontology":

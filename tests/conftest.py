@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from contextlib import redirect_stderr, redirect_stdout
+from functools import lru_cache
 
 import pytest
 
@@ -13,8 +14,14 @@ gc.set_threshold(200_000)  # as in the notebooks' kernels
 
 
 def pytest_collection_modifyitems(items):
-    """The long run of every notebook starts first, while another worker takes what follows."""
-    items.sort(key=lambda item: item.path.name != "test_notebooks.py")
+    """`unbraid run smoke` starts first and fills the store. Each notebook's own tests follow."""
+
+    def place(item):
+        if item.path.name == "test_own_experiments.py":
+            return item.callspec.params["name"]
+        return "0" if item.path.name == "test_notebooks.py" else getattr(item.module, "NAME", "9")
+
+    items.sort(key=place)
 
 
 def pytest_runtest_setup(item):
@@ -26,13 +33,34 @@ def pytest_runtest_setup(item):
             (pytest.exit if asked else pytest.skip)("PyTorch finds no GPU")
 
 
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A folder that is the same for every worker."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_store(tmp_path_factory):
-    """No test reads or writes the user's store or data."""
+def private_store(shared):
+    """No test reads or writes the user's store or data. Tests share what they compute."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("UNBRAID_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.setenv("UNBRAID_STORE", str(shared / "store"))
         patch.delenv("UNBRAID_DATA", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def executed(tmp_path_factory):
+    """Gives the named notebook, run on `smoke`."""
+    from notebook_runs import Executed
+
+    return lru_cache(2)(lambda name: Executed(name, tmp_path_factory.mktemp(name)))
+
+
+@pytest.fixture
+def notebook(executed, request):
+    """That of the test module's `NAME`."""
+    return executed(request.module.NAME)
 
 
 @pytest.fixture(scope="session")

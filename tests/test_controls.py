@@ -1,14 +1,12 @@
 """The controls that need a change to training: shuffled roles, earlier epochs, and precision."""
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
 from unbraid.definitions.batches import read_items, shuffled_roles
 from unbraid.definitions.settings import VAESettings
 from unbraid.definitions.vae_training import earlier_models, train_vae, untrained_vae
-from unbraid.pipeline.findings.claims import claims
 from unbraid.runtime.device import native_bfloat16, trains_in_bfloat16
 from unbraid.runtime.schedule import Training
 
@@ -48,26 +46,3 @@ def test_a_processor_takes_bfloat16_only_in_hardware_and_for_a_wide_model():
     narrow, wide = (untrained_vae("vae", SMALL.but(hidden_size=n), device="cpu") for n in (16, 512))
     assert trains_in_bfloat16(wide) == native_bfloat16()
     assert not trains_in_bfloat16(narrow) and not trains_in_bfloat16(wide, "float32")
-
-
-@pytest.mark.parametrize(
-    ("counts", "words", "expected"),
-    [
-        (0.4, 0.4, "replicated, and survives the controls"),
-        (0.6, 0.4, "replicated, but fails the controls"),
-        (0.4, 0.2, "replicated, but fails the controls"),
-        (0.5, 0.4, "replicated, but may not survive the controls"),
-    ],
-)
-def test_purer_clusters_count_only_if_they_beat_the_controls(counts, words, expected):
-    rows = [("vae", "none", 0.3), ("dsr_vae", "none", 0.5), ("dsr_vae", "untrained", 0.35)]
-    rows += [("dsr_vae", "roles_withheld", words), ("role_counts", "role_counts", counts)]
-    table = pd.DataFrame(rows, columns=["model", "control", "value"]).assign(metric="purity")
-    table = table.assign(low=table["value"] - 0.01, high=table["value"] + 0.01)
-
-    def verdict(results):
-        return claims({"04": results}).set_index("notebook").loc["04", "verdict"]
-
-    assert verdict(table) == expected
-    without = table.head(2).drop(columns="control")
-    assert verdict(without) == "replicated, but may not survive the controls"

@@ -13,9 +13,16 @@ from unbraid.pipeline.vaes import Recipe
 from unbraid.runner.plans import plan_command, without_effect
 from unbraid.runner.runs import plan_runs
 from unbraid.runtime.config import leaves
-from unbraid.settings.groups import Settings, readers
+from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import plan, profile_settings
-from unbraid.settings.project import CHECKOUT, PARAMS, experiments, notebook_names, profile_names
+from unbraid.settings.project import (
+    CHECKOUT,
+    PARAMS,
+    experiments,
+    notebook_names,
+    profile_names,
+    readers,
+)
 from unbraid.syntax.encoder import vector_size
 
 RANDOM_START = PARAMS / "08_triplet_distillation" / "random_start.yaml"

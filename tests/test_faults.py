@@ -156,7 +156,7 @@ def full(folder):
     write_bytes(folder / "answer", b"4" * 5000)
 
 try:
-    Store(sys.argv[1]).folder("later", 1, {}, globals()[sys.argv[2]])
+    Store(sys.argv[1]).folder("later", {}, globals()[sys.argv[2]])
 except StorageError as error:
     sys.exit(str(error))
 """
@@ -167,12 +167,12 @@ def test_a_broken_write_spoils_nothing(fault, said, tmp_path):
     def answer(folder):
         (folder / "answer").write_text("42")
 
-    Store(tmp_path).folder("earlier", 1, {}, answer)
+    Store(tmp_path).folder("earlier", {}, answer)
     ended = subprocess.run([sys.executable, "-c", WRITER, tmp_path, fault], capture_output=True)
     assert ended.returncode != 0 and said in ended.stderr.decode()
     store = Store(tmp_path)
     for stage in ("earlier", "later"):
-        folder = store.folder(stage, 1, {}, answer)
+        folder = store.folder(stage, {}, answer)
         assert sorted(path.name for path in folder.iterdir()) == ["answer", "manifest.json"]
         assert (folder / "answer").read_text() == "42"
     assert [Path(name).parent.name for name in store.computed] == ["later"]

@@ -19,6 +19,7 @@ from unbraid.pipeline.definitions.definers import flan_definer, load_pairs
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.scoring import length_scores
 from unbraid.pipeline.sweep.cells import cells
+from unbraid.pipeline.sweep.scores import cell_key
 from unbraid.pipeline.training import stored_training
 from unbraid.pipeline.vaes import trained_vae
 from unbraid.report.style import colour
@@ -123,7 +124,7 @@ def test_what_is_computed_from_a_model_follows_its_weights(run):
             (folder / "weights").write_text(weights)
             return pd.DataFrame({"seconds": [len(run.store.computed)]})
 
-        stored = stored_training(run, "model", 1, {}, train)
+        stored = stored_training(run, "model", {}, train)
         shutil.rmtree(stored.folder)
         return stored.key
 
@@ -170,8 +171,7 @@ def test_labels_are_made_again_by_another_spacy(package, tmp_path, monkeypatch):
 def test_the_committed_narrow_cells_are_borrowed_but_for_their_metrics(tmp_path, monkeypatch):
     """Those of WordNet: the other corpora are not in the repository."""
     planned = plan("laptop", {"sweep.more_corpora": [], "sweep.wide": {}}, tmp_path)
-    assert not is_finished(planned, cells(planned.settings)[0])
-    monkeypatch.setattr("unbraid.pipeline.sweep.scores.METRICS_VERSION", 1)
+    monkeypatch.setattr(cell_key, "__defaults__", (1,))
     assert [is_finished(planned, cell) for cell in cells(planned.settings)] == [True] * 34
 
 

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -15,31 +14,27 @@ from bs4 import BeautifulSoup
 from filelock import FileLock
 
 import unbraid
-from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
 from unbraid.settings.project import CHECKOUT, NOTEBOOKS, PARAMS, notebook_names
 
 every_notebook = pytest.mark.parametrize("name", notebook_names())
 
 
 @pytest.fixture(scope="module")
-def smoke(command, tmp_path_factory):
+def smoke(command, shared):
     """The folder of one `unbraid run smoke`, made where another "python3" kernel is installed.
 
-    All workers share it and its store, so that one which steals a test does not run it again.
+    All workers share it, so that one which steals a test does not run it again.
     """
-    base = tmp_path_factory.getbasetemp()
-    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "elsewhere"
+    home = shared / "elsewhere"
     decoy = home / "kernels" / "python3" / "kernel.json"
     decoy.parent.mkdir(parents=True, exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("UNBRAID_STORE", str(home / "store"))
-        with FileLock(home / "lock"):
-            if not (home / "run" / "book").exists():
-                spec = {"argv": ["false"], "display_name": "x", "language": "python"}
-                decoy.write_text(json.dumps(spec))
-                result = command("run", "smoke", "--out", "run", cwd=home, JUPYTER_PATH=str(home))
-                assert result.returncode == 0, result.stderr
-        yield home / "run"
+    with FileLock(home / "lock"):
+        if not (home / "run" / "book").exists():
+            spec = {"argv": ["false"], "display_name": "x", "language": "python"}
+            decoy.write_text(json.dumps(spec))
+            result = command("run", "smoke", "--out", "run", cwd=home, JUPYTER_PATH=str(home))
+            assert result.returncode == 0, result.stderr
+    return home / "run"
 
 
 def record(folder):
@@ -111,7 +106,7 @@ def test_the_run_leaves_a_book_with_every_formula_set_and_every_claim_judged(smo
         assert (smoke / "tables" / f"{name}_1.tex").exists()
     figures = smoke / "figures"
     assert {path.stem for path in figures.glob("*.png")} == {p.stem for p in figures.glob("*.pdf")}
-    assert NOT_RUN not in set(claims(read_results(smoke))["verdict"])
+    assert "Not run" not in (smoke / "book" / "00_overview.html").read_text("utf-8")
 
 
 def test_a_second_run_computes_nothing(smoke, command, tmp_path):

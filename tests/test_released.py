@@ -6,7 +6,6 @@ scripts/record_release.py wrote the record. test_docs.py runs its examples.
 import inspect
 import json
 import pkgutil
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -17,18 +16,17 @@ import unbraid
 from unbraid import cli
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"
-NAMES, FLAGS, DEFAULTS, OUTPUTS = (
+NAMES, FLAGS, DEFAULTS, OUTPUTS, SETTINGS = (
     json.loads((RELEASED / f"{name}.json").read_text())
-    for name in ("names", "flags", "defaults", "outputs")
+    for name in ("names", "flags", "defaults", "outputs", "settings")
 )
 TEXT = "a small tree with white flowers"
-# The versions of the stages that read these were raised.
+# `STORE_VERSION` was raised for these.
 NEW_DEFAULTS = {f"defining.model.{name}" for name in ("drafts", "entries", "temperature")}
 PASSED_ON = {  # keywords that are taken through **options, and are tried below
     "define": ["seed", "device", "settings"],
     "define_file": ["term_column", "header", "delimiter", "encoding", "sheet"],
 }
-DROPPED = {"induction", "performance"}  # with their notebooks; the changelog says to delete them
 
 
 def lacking(owner, members):
@@ -70,15 +68,13 @@ def leaves(group, path=()):
             yield (*path, name), value
 
 
-def test_every_profile_key_is_accepted_and_has_its_default():
-    """The store's keys leave defaults out, so a changed one would be served stale results."""
+def test_every_setting_that_the_manual_named_is_there_and_none_has_a_new_default():
+    """Keys leave defaults out, so a changed one would be served stale results."""
     from unbraid.settings.groups import Settings
 
-    now = Settings().model_dump(mode="json")
-    kept = {name: group for name, group in DEFAULTS.items() if name not in DROPPED}
-    changed = [path for path, value in leaves(kept) if reduce(dict.get, path, now) != value]
-    assert {".".join(path) for path in changed} <= NEW_DEFAULTS
-    Settings.checked(kept)
+    then, now = dict(leaves(DEFAULTS)), dict(leaves(Settings().model_dump(mode="json")))
+    assert set(SETTINGS) <= {".".join(path) for path in now}
+    assert {".".join(p) for p in then.keys() & now.keys() if then[p] != now[p]} <= NEW_DEFAULTS
 
 
 @pytest.mark.filterwarnings("ignore:.*outside the lexicon")

@@ -13,11 +13,11 @@ def write_answer(folder):
     (folder / "answer").write_text("42")
 
 
-def test_only_a_new_stage_version_or_input_is_computed(tmp_path):
+def test_only_a_new_stage_or_input_is_computed(tmp_path):
     store = Store(tmp_path)
-    first = store.folder("a", 1, {"x": 1, "y": 2}, write_answer)
-    assert store.folder("a", 1, {"y": 2, "x": 1}, lambda _: pytest.fail("built twice")) == first
-    others = [("b", 1, {"x": 1, "y": 2}), ("a", 2, {"x": 1, "y": 2}), ("a", 1, {"x": 1, "y": 3})]
+    first = store.folder("a", {"x": 1, "y": 2}, write_answer)
+    assert store.folder("a", {"y": 2, "x": 1}, lambda _: pytest.fail("built twice")) == first
+    others = [("b", {"x": 1, "y": 2}), ("a", {"x": 1}), ("a", {"x": 1, "y": 3})]
     assert len({first, *(store.folder(*key, write_answer) for key in others)}) == 4
     assert len(store.computed) == 4
 
@@ -28,16 +28,16 @@ def test_an_interrupted_build_finds_its_files_again(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Store(tmp_path).folder("a", 1, {}, interrupted)
-    folder = Store(tmp_path).folder("a", 1, {}, write_answer)
+        Store(tmp_path).folder("a", {}, interrupted)
+    folder = Store(tmp_path).folder("a", {}, write_answer)
     assert [(folder / name).read_text() for name in ("shard", "answer")] == ["kept", "42"]
 
 
 @pytest.mark.parametrize("name", ["answer", "manifest.json"])
 def test_a_truncated_artefact_is_named_and_built_again(name, tmp_path, capsys):
-    folder = Store(tmp_path).folder("a", 1, {}, write_answer)
+    folder = Store(tmp_path).folder("a", {}, write_answer)
     (folder / name).write_text("{")
-    assert (Store(tmp_path).folder("a", 1, {}, write_answer) / "answer").read_text() == "42"
+    assert (Store(tmp_path).folder("a", {}, write_answer) / "answer").read_text() == "42"
     assert f"{name} is damaged" in capsys.readouterr().err
 
 
@@ -49,7 +49,7 @@ def test_two_users_of_one_store_build_once(tmp_path):
         return pd.DataFrame({"x": [1]})
 
     with ThreadPoolExecutor(2) as pool:
-        tables = list(pool.map(lambda _: Store(tmp_path).table("a", 1, {}, build), range(2)))
+        tables = list(pool.map(lambda _: Store(tmp_path).table("a", {}, build), range(2)))
     assert len(builds) == 1
     pd.testing.assert_frame_equal(*tables)
 

@@ -11,12 +11,9 @@ import torch
 from IPython.core.interactiveshell import InteractiveShell
 
 from unbraid import InputError
-from unbraid.pipeline import stored as storing
-from unbraid.pipeline.findings.claims import claims
-from unbraid.pipeline.findings.saved import Claim, read_findings
+from unbraid.pipeline.finding import Claim, read_findings
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.stored import stored
-from unbraid.report.answers import contents, findings
 from unbraid.syntax.settings import Encoding
 
 CELL = '''
@@ -107,7 +104,7 @@ def test_a_function_with_no_source_counts_by_its_code(run):
 
 def test_the_stores_version_counts(run, cell, monkeypatch):
     cell(CELL + "total([4])")
-    monkeypatch.setattr(storing, "STORE_VERSION", storing.STORE_VERSION + 1)
+    monkeypatch.setattr("unbraid.runtime.store.STORE_VERSION", 0)
     cell("total([4])")
     run.finish(tidy({"a": 1}, model="m"))
     record = json.loads((run.folder / "run.json").read_text())["notebooks"][run.notebook]
@@ -182,17 +179,19 @@ def test_a_result_comes_back_as_it_was(run):
         assert same({"share": np.float32(0.5), "words": ["é"]}) == {"share": 0.5, "words": ["é"]}
 
 
-def test_a_finding_reaches_the_opening_and_the_overview(run):
+def test_a_finding_is_saved_with_its_bars_and_claims(run):
     claim = Claim(source="A", claim="B", published="1", found="2", verdict="replicated", value=2)
-    bars = {"Right": pd.Series({"raw": 0.25, "lda": 0.5, "pca": np.nan})}
-    run.finding("Yes.", "It gets 50%.", bars=bars, labels={"raw": "before"}, claims=[claim])
-    found = findings(run.folder)["08"]
-    assert found.text == "**Yes.** It gets 50%."
-    assert [(b.label, b) for b in found.panels["Right", ".0%"]] == [("before", 0.25), ("lda", 0.5)]
-    assert f"({run.notebook}.ipynb) Yes." in contents(run.folder)
-    row = claims({}, read_findings(run.folder)).set_index("claim").loc["B"]
-    assert list(row[["notebook", "this run", "verdict"]]) == ["08", "2", "replicated"]
+    ranged = pd.DataFrame({"value": 3, "low": 2, "high": [4, np.nan], "model": "vae"}, ["a", "b"])
+    bars = {"Right": pd.Series({"raw": 0.25, "lda": 0.5, "pca": np.nan}), "Ranged": ranged}
+    options = {"labels": {"raw": "before"}, "form": [".0%", ".1f"], "claims": [claim]}
+    run.finding("Yes.", "", "It gets 50%.", bars=bars, **options)
+    found = read_findings(run.folder)[run.notebook]
+    assert found.text == "**Yes.** It gets 50%." and found.claims == [claim]
+    first, second = found.panels
+    assert [(b.label, b.value) for b in first.bars] == [("before", 0.25), ("lda", 0.5)]
+    assert [(b.model, b.high) for b in second.bars] == [("vae", 4), ("vae", None)]
+    assert (first.form, second.form) == (".0%", ".1f")
 
     (run.folder / "results" / f"{run.notebook}.json").write_text("{}")
     with pytest.raises(InputError, match=r"distillation\.json is damaged"):
-        findings(run.folder)
+        read_findings(run.folder)

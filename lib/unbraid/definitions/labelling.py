@@ -123,10 +123,10 @@ def label_file(store: Store, path: Path, options: ReadOptions) -> LabelledFile:
         "name": path.name,
         "files": sums,
         "options": given,
-        "readers": READERS_VERSION,
+        "versions": [READERS_VERSION, LABELLER_VERSION],
     }
     inputs |= {"shard": SHARD_ROWS, "spacy": english.identity()}
-    folder = store.folder("labels", LABELLER_VERSION, inputs, build)
+    folder = store.folder("labels", inputs, build)
     return LabelledFile(folder, sums[0] if len(sums) == 1 else fingerprint(sums))
 
 

@@ -4,7 +4,6 @@ import io
 import json
 import re
 from base64 import b64encode
-from contextvars import ContextVar
 from html import escape
 from typing import Any
 
@@ -45,8 +44,6 @@ def pdf_bytes(figure: Figure) -> bytes:
 
 
 Output = tuple[dict[str, Any], dict[str, Any]]  # data and metadata, each by MIME type
-# While `render` redraws a notebook it has no kernel, and outputs are gathered here by place.
-gathered: ContextVar[dict[str, Output] | None] = ContextVar("gathered", default=None)
 
 
 def publish(
@@ -56,10 +53,7 @@ def publish(
     update: bool = False,
 ) -> None:
     """Show an output. With `update`, it replaces the one that was shown in that `place`."""
-    if (outputs := gathered.get()) is not None:
-        outputs[place or str(len(outputs))] = data, metadata or {}
-    else:
-        display(data, raw=True, metadata=metadata, display_id=place, update=update)
+    display(data, raw=True, metadata=metadata, display_id=place, update=update)
 
 
 def markdown(text: str) -> dict[str, str]:

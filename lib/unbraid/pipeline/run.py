@@ -1,20 +1,20 @@
 """A notebook's handle on its settings, the store and the run's folder."""
 
 import copy
+import json
 import time
 import warnings
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import reduce
 from operator import getitem
-from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from unbraid.pipeline.export import cell, csv_bytes, pdf_bytes, png_bytes, show_figure
-from unbraid.pipeline.findings.saved import Claim, SavedFinding, finding_file
+from unbraid.pipeline.finding import Claim, Finding, Panel, finding_file
 from unbraid.pipeline.memory import PeakMemory
 from unbraid.pipeline.record import check_folder, record
 from unbraid.runtime.config import merge
@@ -29,25 +29,7 @@ _OWN_COLUMNS = ("seed", "data.corpus", "vae.latent_size", "vae.posterior")
 Columns = dict[str, object]  # what tells some rows of a results table from the others
 
 
-class Page:
-    """A notebook's name and folder, which is all that its figures need."""
-
-    def __init__(self, notebook: str, folder: Path) -> None:
-        self.notebook, self.folder = notebook, folder
-
-    def save_figure(self, name: str, figure: Figure) -> bytes:
-        """Write it under figures/, as PDF and as the PNG that is returned."""
-        image = png_bytes(figure)
-        for suffix, content in (("png", image), ("pdf", pdf_bytes(figure))):
-            write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.{suffix}", content)
-        return image
-
-    def figure(self, name: str, figure: Figure, caption: str) -> None:
-        """Show a figure with its caption, and save it."""
-        show_figure(self.save_figure(name, figure), caption)
-
-
-class Run(Page):
+class Run:
     """Checks a notebook's parameters at once, and keeps what the notebook produces."""
 
     latest: ClassVar["Run | None"] = None  # whose record lists what `@stored` computes
@@ -57,7 +39,7 @@ class Run(Page):
     ) -> None:
         self.plan = plan(profile, settings, out)
         self.settings = self.plan.settings
-        super().__init__(notebook, self.plan.folder)
+        self.notebook, self.folder = notebook, self.plan.folder
         check_folder(self.plan, f"results/{notebook}.csv", finding_file(notebook))
         # A stage scores whole corpora, the definitions that a model cannot hold among them.
         warnings.filterwarnings("ignore", r"\d+ of \d+ definitions", module=r"unbraid\.")
@@ -84,35 +66,45 @@ class Run(Page):
             table[name] = table[name].fillna(shown) if name in table else shown
         return table
 
+    def save_figure(self, name: str, figure: Figure) -> bytes:
+        """Write it under figures/, as PDF and as the PNG that is returned."""
+        image = png_bytes(figure)
+        for suffix, content in (("png", image), ("pdf", pdf_bytes(figure))):
+            write_bytes(self.folder / "figures" / f"{self.notebook}_{name}.{suffix}", content)
+        return image
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        """Show a figure with its caption, and save it."""
+        show_figure(self.save_figure(name, figure), caption)
+
     def finding(
         self,
         headline: str,
         *sentences: str,
-        bars: Mapping[str, pd.Series] | None = None,
+        bars: Mapping[str, pd.Series | pd.DataFrame] | None = None,
         labels: Mapping[str, str] | None = None,
-        form: str = ".0%",
+        form: str | Sequence[str] = ".0%",
         caption: str = "",
         claims: Sequence[Claim] = (),
     ) -> None:
         """Save the notebook's answer, in Markdown, for its opening, notebook 00 and the book.
 
-        `bars` has a panel's title, and its values by model. `labels` says what to call each model,
-        and `form` how to write a value. `claims` are rows for notebook 00's table.
+        `bars` has each panel's title, and its values by model: a Series, or a table with `value`
+        and any of `low`, `high` and the `model` whose colour to take. `labels` says what to call
+        each row, and `form` how to write a value, in all panels or in each. `claims` are rows for
+        notebook 00's table.
         """
-        names = labels or {}
-        panels = {
-            title: [(str(m), names.get(str(m), str(m)), v) for m, v in values.dropna().items()]
-            for title, values in (bars or {}).items()
-        }
-        found = SavedFinding(
+        shown = (bars or {}).items()
+        forms = [form] * len(shown) if isinstance(form, str) else form
+        panels = [Panel.of(t, f, v, labels or {}) for (t, v), f in zip(shown, forms, strict=True)]
+        found = Finding(
             headline=headline,
             sentences=sentences,
-            panels=panels,
-            form=form,
+            panels=[panel for panel in panels if panel.bars],
             caption=caption,
             claims=claims,
         )
-        write_json(self.folder / finding_file(self.notebook), found.model_dump())
+        write_json(self.folder / finding_file(self.notebook), json.loads(found.model_dump_json()))
 
     def finish(self, *results: pd.DataFrame, file: str | None = None) -> None:
         """Write the notebook's tidy results, and its entry in run.json."""

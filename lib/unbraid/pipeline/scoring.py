@@ -17,8 +17,6 @@ from unbraid.pipeline.vaes import Recipe, Trained
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.store import fingerprint
 
-SCORING_VERSION = 1
-
 
 def held_out_factors(run: Run, corpus: Corpus) -> pd.DataFrame:
     """The factors' values in the test definitions."""
@@ -51,7 +49,7 @@ def code_scores(
             ) from None
         return found.reset_index()
 
-    table = run.store.table("scores", SCORING_VERSION, inputs, compute)
+    table = run.store.table("scores", inputs, compute)
     table.attrs = {}
     grouping = "own" if isinstance(scoring.grouping, dict) else scoring.grouping
     return table.assign(corpus=corpus.name, grouping=grouping, reading=scoring.reading)

@@ -31,8 +31,6 @@ from unbraid.runtime.keys import EDITED, fingerprint, loaded_code
 from unbraid.runtime.models import Model
 from unbraid.runtime.store import Store
 
-# Raise it when a change in the library alters what a stored function gives.
-STORE_VERSION = 1
 _ARRAY, _JSON, _TABLE = "result.npy", "result.json", "result.parquet"
 
 P = ParamSpec("P")
@@ -57,7 +55,6 @@ def stored(function: Callable[P, T]) -> Callable[P, T]:
         store = Run.latest.store if Run.latest else Store()
         folder = store.folder(
             function.__name__,
-            STORE_VERSION,
             inputs,
             lambda folder: _write(folder, function(*args, **kwargs)),
         )

@@ -21,7 +21,7 @@ class Stored(NamedTuple):
     key: str  # for whatever is computed from the model
 
 
-def stored_training(run: Run, stage: str, version: int, inputs: Inputs, train: Trainer) -> Stored:
+def stored_training(run: Run, stage: str, inputs: Inputs, train: Trainer) -> Stored:
     """`train(folder, checkpoint)` saves a model in the folder, and returns its history."""
 
     def build(folder: Path) -> None:
@@ -29,7 +29,7 @@ def stored_training(run: Run, stage: str, version: int, inputs: Inputs, train: T
         write_bytes(folder / _HISTORY, train(folder, checkpoint).to_csv(index=False).encode())
         checkpoint.unlink(missing_ok=True)
 
-    folder = run.store.folder(stage, version, inputs, build)
+    folder = run.store.folder(stage, inputs, build)
     # The same recipe gives other weights on another processor, so the key names the weights too.
     files = read_json(folder / MANIFEST)["files"]
     key = fingerprint([folder.name, sorted(item for item in files.items() if item[0] != _HISTORY)])

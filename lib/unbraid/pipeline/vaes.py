@@ -24,9 +24,6 @@ from unbraid.pipeline.training import stored_training
 from unbraid.runtime.schedule import Training
 from unbraid.settings.groups import Settings
 
-# Raised when a change alters the stage's results, so that stored ones are not reused.
-TRAINING_VERSION = 1
-MEASURES_VERSION = 1
 DECODED = 1000  # test definitions that are decoded for BLEU
 
 
@@ -122,7 +119,7 @@ def trained_vae(
         return history
 
     inputs = recipe._asdict() | {"seed": seed, "data": [*map(digest, learnt)], "snapshots": True}
-    stored, history, key = stored_training(run, "vae", TRAINING_VERSION, inputs, train)
+    stored, history, key = stored_training(run, "vae", inputs, train)
     model, folder = load(stored, device), stored
     posterior, size = reading(kind, model.settings), model.latent_size
     if keep and not shuffled:
@@ -157,7 +154,7 @@ def held_out_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFram
         return tidy(measures)
 
     inputs = {"model": trained.key, "test": digest(corpus.test)}
-    table = run.store.table("vae_measures", MEASURES_VERSION, inputs, compute)
+    table = run.store.table("vae_measures", inputs, compute)
     return table.assign(**trained.columns)
 
 
@@ -169,7 +166,7 @@ def distinct_outputs(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame
         return tidy({"distinct_outputs": len(set(written)) / len(written)})
 
     inputs = {"model": trained.key, "test": digest(corpus.test)}
-    table = run.store.table("distinct_outputs", MEASURES_VERSION, inputs, compute)
+    table = run.store.table("distinct_outputs", inputs, compute)
     return table.assign(**trained.columns)
 
 
@@ -193,5 +190,5 @@ def conditioning(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
         return tidy(measures)
 
     inputs = {"model": trained.key, "test": digest(corpus.test)}
-    table = run.store.table("conditioning", MEASURES_VERSION, inputs, compute)
+    table = run.store.table("conditioning", inputs, compute)
     return table.assign(**trained.columns)

@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from unbraid.pipeline.export import csv_bytes, png_bytes
-from unbraid.pipeline.findings.matching import (
+from unbraid.report.matching import (
     KEYS,
     differences,
     matched,

@@ -13,6 +13,7 @@ import pandas as pd
 from unbraid.corpora.contacts import has_contact_details
 from unbraid.definitions.roles import OUTSIDE, ROLES, spans
 from unbraid.pipeline.export import markdown, publish
+from unbraid.settings.project import NOTEBOOKS
 
 WITHHELD = "(contact details withheld)"
 
@@ -43,6 +44,13 @@ def source_block(*parts: Any) -> str:
 def show_source(*parts: object) -> None:
     """Show functions or classes from the library's own source."""
     say(source_block(*parts))
+
+
+def show_diagram(name: str, caption: str) -> None:
+    """Show `notebooks/diagrams/NAME.svg`."""
+    drawing = (NOTEBOOKS / "diagrams" / f"{name}.svg").read_text("utf-8")
+    publish({"image/svg+xml": drawing, "text/plain": "<diagram>"})
+    say(f"*{caption}*")
 
 
 def show_html(html: str, plain: str) -> None:

@@ -1,4 +1,4 @@
-"""Views of notebook 15's results."""
+"""Views of notebook 11's results."""
 
 import pandas as pd
 from matplotlib.figure import Figure

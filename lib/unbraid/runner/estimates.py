@@ -67,7 +67,7 @@ def _seconds_a_definition(run: Run, settings: Settings, kind: str, rows: pd.Data
     inputs = {"recipe": recipe, "machine": [hardware(), versions(), settings.cluster.threads, card]}
     torch.set_num_threads(settings.cluster.threads)
     try:
-        return float(run.store.table("timed_steps", 1, inputs, build)["seconds"][0])
+        return float(run.store.table("timed_steps", inputs, build)["seconds"][0])
     finally:
         torch.set_num_threads(threads)
 

@@ -15,8 +15,6 @@ from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import notice
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-REDRAWN = "redrawn"
-_FOLDED = {REDRAWN, "setup"}  # tags of cells
 
 
 def _digest(cell: NotebookNode) -> str:
@@ -40,7 +38,7 @@ def write_notebook(notebook: NotebookNode, target: Path, users: Container[str] =
     for number, cell in enumerate(cell for cell in notebook.cells if cell.id not in users):
         cell.id = f"cell-{number}-{_digest(cell)}"
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        if _FOLDED.intersection(cell.metadata.get("tags", [])):
+        if "setup" in cell.metadata.get("tags", []):
             cell.metadata.jupyter = {"source_hidden": True}
         if cell.get("outputs"):  # a widget is nothing without its kernel
             cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]

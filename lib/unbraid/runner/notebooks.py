@@ -28,7 +28,7 @@ from unbraid.settings.profiles import Plan
 from unbraid.settings.project import NOTEBOOKS, READS_SWEEP
 
 # Side by side, those whose models the others use start first, and the overview waits for all.
-_EARLY, _LAST = ("08", "06", "10", "02", "15", "09"), "00"
+_EARLY, _LAST = ("08", "06", "10", "02", "11", "09"), "00"
 _SECONDS_BETWEEN_LOG_LINES = 15
 _KERNEL_OPTIONS = (
     "--IPKernelApp.log_level=CRITICAL",

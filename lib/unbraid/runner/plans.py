@@ -7,7 +7,7 @@ from unbraid.corpora.sources import SOURCES, locate
 from unbraid.runtime import english
 from unbraid.runtime.config import Values, merge, setting_types
 from unbraid.runtime.errors import InputError, suggest
-from unbraid.settings.groups import Settings, readers
+from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import (
     Plan,
     over,
@@ -16,7 +16,7 @@ from unbraid.settings.profiles import (
     plan,
     read_parameters,
 )
-from unbraid.settings.project import PARAMS, notebook_names, outputs_folder, profile_names
+from unbraid.settings.project import PARAMS, notebook_names, outputs_folder, profile_names, readers
 
 
 def check_needs(settings: Settings, notebooks: list[str]) -> None:
@@ -44,11 +44,10 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
     # These sections come late in their notebooks, after long work.
     parsing = {
         "survey.reference": settings.survey.reference and "01" in numbers,
-        "modelling.hypernyms": settings.modelling.hypernyms and numbers & {"06", "17"},
-        "defining.shaped_words": settings.defining.shaped_words and "17" in numbers,
+        "modelling.hypernyms": settings.modelling.hypernyms and numbers & {"06", "12"},
+        "defining.shaped_words": settings.defining.shaped_words and "12" in numbers,
         "editing.rewrites": settings.editing.rewrites and "10" in numbers,
         "syntax.reparse": settings.syntax.reparse and "07" in numbers,
-        "meaning.parse": settings.meaning.parse and "14" in numbers,
     }
     for name, needed in parsing.items():
         if needed and not english.available():

@@ -18,7 +18,6 @@ from unbraid.runtime.config import merge
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum, read_json, write_bytes
 from unbraid.runtime.progress import notice, progress
-from unbraid.runtime.store import Store
 from unbraid.settings.profiles import Plan
 from unbraid.settings.project import CHECKOUT, outputs_folder
 
@@ -28,8 +27,7 @@ def cell_folder(plan: Plan, cell: Cell) -> Path:
 
 
 def key_of(plan: Plan, cell: Cell) -> str:
-    more = filter(None, [cell.variant, "by epoch" if cell.by_epoch else ""])
-    return cell_key(Store(), cell.settings(plan.settings), cell.model, cell.controlled, *more)
+    return cell_key(plan.settings, cell)
 
 
 def is_finished(plan: Plan, cell: Cell) -> bool:

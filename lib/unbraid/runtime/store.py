@@ -16,17 +16,20 @@ from unbraid.runtime.files import atomic, checksum, read_json, stamp, write_json
 from unbraid.runtime.keys import fingerprint, plain
 from unbraid.runtime.progress import notice
 
+# Raise it when a change in the library alters anything stored. The tests that pin the numbers of
+# `smoke` say when.
+STORE_VERSION = 3
 MANIFEST = "manifest.json"
 LARGE_FILE = 16 << 20  # bytes
 Inputs = Mapping[str, object]  # whatever `keys.fingerprint` takes
 
 
-def _name(stage: str, version: int, inputs: Inputs) -> str:
-    return f"{stage}/{fingerprint([version, sorted(inputs.items())])}"
+def _name(stage: str, inputs: Inputs) -> str:
+    return f"{stage}/{fingerprint([STORE_VERSION, sorted(inputs.items())])}"
 
 
 class Store:
-    """Folders of files, each keyed by a stage, that stage's version and everything it read."""
+    """Folders of files, each keyed by a stage and everything that it read."""
 
     def __init__(self, root: Path | str | None = None) -> None:
         root = root or os.environ.get("UNBRAID_STORE") or user_cache_path("unbraid")
@@ -34,15 +37,13 @@ class Store:
         self.computed: list[str] = []
         self.reused: list[str] = []
 
-    def folder(
-        self, stage: str, version: int, inputs: Inputs, build: Callable[[Path], object]
-    ) -> Path:
+    def folder(self, stage: str, inputs: Inputs, build: Callable[[Path], object]) -> Path:
         """The folder of an artefact, which `build(folder)` fills if the store lacks it.
 
         An interrupted `build` is called again on the files it left, so it can resume. A second
         process that wants the same artefact waits for the first one.
         """
-        name = _name(stage, version, inputs)
+        name = _name(stage, inputs)
         final = self.root / name
         if name in self.computed + self.reused and final.exists():
             return final  # checked once already
@@ -59,7 +60,7 @@ class Store:
             sums = {path.relative_to(partial).as_posix(): checksum(path) for path in files}
             sums.pop(MANIFEST, None)
             described = json.loads(json.dumps(inputs, default=plain))
-            write_json(partial / MANIFEST, {"version": version, "inputs": described, "files": sums})
+            write_json(partial / MANIFEST, {"inputs": described, "files": sums})
             partial.rename(final)
             self.computed.append(name)
         return final
@@ -69,15 +70,13 @@ class Store:
         if path.stat().st_size < LARGE_FILE:
             return checksum(path)
         inputs = {"file": stamp(path)}
-        folder = self.folder("checksum", 1, inputs, lambda f: write_json(f / "sum", checksum(path)))
+        folder = self.folder("checksum", inputs, lambda f: write_json(f / "sum", checksum(path)))
         return read_json(folder / "sum")
 
-    def has(self, stage: str, version: int, inputs: Inputs) -> bool:
-        return (self.root / _name(stage, version, inputs)).exists()
+    def has(self, stage: str, inputs: Inputs) -> bool:
+        return (self.root / _name(stage, inputs)).exists()
 
-    def table(
-        self, stage: str, version: int, inputs: Inputs, build: Callable[[], pd.DataFrame]
-    ) -> pd.DataFrame:
+    def table(self, stage: str, inputs: Inputs, build: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """An artefact that is one table. Its index and `attrs` are kept."""
 
         def write(folder: Path) -> None:
@@ -85,7 +84,7 @@ class Store:
             with atomic(folder / "table.parquet") as scratch:
                 table.to_parquet(scratch)
 
-        return pd.read_parquet(self.folder(stage, version, inputs, write) / "table.parquet")
+        return pd.read_parquet(self.folder(stage, inputs, write) / "table.parquet")
 
     def _lock(self, final: Path) -> AbstractContextManager[object]:
         lock = FileLock(final.with_suffix(".lock"))

@@ -1,4 +1,4 @@
-"""The settings of a run, and which notebooks read them.
+"""The settings of a run.
 
 A default is the published value where a paper gives one, and otherwise ours. The settings of a
 model stand beside that model, and are gathered here.
@@ -6,20 +6,19 @@ model stand beside that model, and are gathered here.
 
 from unbraid.corpora.files.options import ReadOptions
 from unbraid.definitions.settings import RoleVAESettings, VAESettings
-from unbraid.runtime.config import Config, setting
+from unbraid.runtime.config import Config, Values, setting
 from unbraid.runtime.schedule import Training
 from unbraid.settings.cluster import Cluster
+from unbraid.settings.defining import Defining
+from unbraid.settings.editing import Editing
+from unbraid.settings.in_use import InUse, Layers
+from unbraid.settings.latent import Latent, Survey
 from unbraid.settings.meaning import Meaning
-from unbraid.settings.modelling import Defining, Modelling
-from unbraid.settings.syntax import InUse, Parsing, Syntax
-from unbraid.settings.vaes import (
-    CorpusName,
-    Editing,
-    Latent,
-    Scoring,
-    Steering,
-    Sweep,
-)
+from unbraid.settings.modelling import Modelling
+from unbraid.settings.parsing import Parsing
+from unbraid.settings.steering import Steering
+from unbraid.settings.syntax import Syntax
+from unbraid.settings.vaes import CorpusName, Scoring, Sweep
 
 
 class Data(Config):
@@ -37,13 +36,6 @@ class Data(Config):
     valid_size: int | None = setting(None, "Definitions to validate on; null: all.", ge=2)
     test_size: int | None = setting(None, "Definitions to report on; null: all.", ge=100)
     max_words: int = setting(64, "Longer definitions are left out.", ge=3, le=256)
-
-
-class Survey(Config):
-    corpora: tuple[CorpusName, ...] = setting(
-        (), "Corpora that notebook 01 describes besides the run's own."
-    )
-    reference: bool = setting(False, "Compare with the reference labels, in notebook 01.")
 
 
 class Settings(Config):
@@ -69,51 +61,5 @@ class Settings(Config):
     parsing: Parsing = Parsing()
     in_use: InUse = InUse()
     meaning: Meaning = Meaning()
-
-
-# The notebooks that a setting bears on. The longest matching path counts.
-_READERS = {
-    "seed": "01 02 03 04 05 06 07 08 09 10 13 14 15 16 17",
-    "data": "01 02 03 04 05 06 10 15 16 17",
-    "data.glossary": "10 17",
-    "survey": "01",
-    "vae": "02 03 04 05 10 15",
-    "training": "02 03 04 05 10",
-    "scoring": "01 05 10 15",
-    "scoring.grouping": "01 05",
-    "scoring.reading": "01 05",
-    "latent": "04",
-    "role_vae": "04 05 10",
-    "editing": "10",
-    "editing.grouping": "04 05 10",
-    "editing.training": "04 05 10",
-    "editing.train_words": "04 05 10",
-    "editing.test_words": "04 10",
-    "editing.prior_spread": "04 10",
-    "modelling": "06 16",
-    "modelling.flan": "06",
-    "modelling.corpora": "06",
-    "modelling.test_words": "06 16 17",
-    "modelling.hypernyms": "06 16 17",
-    "defining": "17",
-    "defining.model": "10 17",
-    "sweep": "05",
-    "syntax": "08 09 13 14",
-    "syntax.seeds": "07 08 09 13 14",
-    "syntax.generation": "07 08 09 13 14",
-    "syntax.reparse": "07",
-    "syntax.treebank": "08 09 13 14",
-    "syntax.projected": "08",
-    "syntax.fewer_seeds": "08",
-    "parsing": "09",
-    "in_use": "13",
-    "meaning": "14",
-    "steering": "15",
-}
-
-
-def readers(name: str) -> list[str]:
-    """The numbers of the notebooks whose results it can change: none for `device` and the like."""
-    while name and name not in _READERS:
-        name = name.rpartition(".")[0]
-    return _READERS.get(name, "").split()
+    layers: Layers = Layers()
+    own: Values = setting({}, "Any names and values, for a notebook of your own.")

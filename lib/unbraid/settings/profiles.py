@@ -13,11 +13,11 @@ from unbraid.corpora.sources import PUD
 from unbraid.runtime.config import Values, leaves, merge, setting_types
 from unbraid.runtime.errors import InputError, suggest
 from unbraid.runtime.keys import fingerprint
-from unbraid.settings.groups import Settings, readers
+from unbraid.settings.groups import Settings
 from unbraid.settings.meaning import DICTIONARIES, STS
 from unbraid.settings.modelling import TEXTS, VECTORS
 from unbraid.settings.plugins import anchored, load_plugin
-from unbraid.settings.project import PARAMS, notebook_names, outputs_folder, profile_names
+from unbraid.settings.project import PARAMS, notebook_names, outputs_folder, profile_names, readers
 
 DEFAULT_PROFILE = "quick"
 _PARAMETERS = ("profile", "settings", "out")
@@ -130,7 +130,7 @@ def over(base: Values, changes: Values) -> Values:
             rivals.append(_GRID[name])
         if name in ("data.corpus", "sweep.corpora"):
             rivals.append("sweep.more_corpora")
-        if value == {} and name.startswith(("sweep.changes", "sweep.wide", "parsing.variations")):
+        if value == {} and name.startswith(("sweep.changes", "sweep.wide")):
             rivals.append(rf"{re.escape(name)}\..*")
         kept = {other: v for other, v in kept.items() if not re.fullmatch("|".join(rivals), other)}
     merged = leaves(merge(merge({}, kept), changes))
@@ -196,14 +196,13 @@ def check_cells(settings: Settings) -> None:
     sweep = settings.sweep
     groups = {"sweep.changes": sweep.changes, "sweep.wide": sweep.wide}
     groups |= {f"sweep.changes_by_corpus.{c}": each for c, each in sweep.changes_by_corpus.items()}
-    groups |= {f"parsing.variations.{n}": each for n, each in settings.parsing.variations.items()}
     for name, changes in groups.items():
         try:
             Settings.checked(merge(settings.model_dump(), changes))
         except InputError as error:
             raise InputError(f"Under '{name}': {error}") from None
         nested = merge({}, changes)
-        for axis in _AXES if name.startswith("sweep") else ():
+        for axis in _AXES:
             group, _, leaf = axis.partition(".")
             if group in nested and (not leaf or leaf in nested[group]):
                 raise InputError(f"Under '{name}': '{axis}' cannot be changed for the cells alone.")

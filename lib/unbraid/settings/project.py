@@ -1,5 +1,7 @@
 """Where the notebooks and parameter sets are: in the checkout, or inside the installed package."""
 
+import re
+from functools import cache
 from pathlib import Path
 
 from unbraid.runtime.errors import InputError, suggest
@@ -11,13 +13,14 @@ CHECKOUT = None if _BUNDLED.is_dir() else _PACKAGE.parents[1]
 NOTEBOOKS = (CHECKOUT or _BUNDLED) / "notebooks"
 PARAMS = (CHECKOUT or _BUNDLED) / "params"
 READS_SWEEP = "05_metrics"
-# The order of reading. The order of running is by number.
-PARTS = {
-    "Overview": ("00",),
-    "Definitions": ("01", "02", "03", "04", "05", "15", "06", "16", "17", "10"),
-    "Syntax": ("07", "08", "09", "13"),
-    "Meaning": ("14",),
+# Each part of the paper, by the number of its first notebook.
+_PARTS = {
+    "00": "Overview",
+    "01": "Definitions, as published",
+    "07": "Syntax, as published",
+    "10": "Beyond the papers",
 }
+_READS = re.compile(r"This notebook reads the settings (.*?)\.\s", re.DOTALL)
 
 
 def outputs_folder() -> Path:
@@ -39,6 +42,29 @@ def notebook_names() -> list[str]:
     """In running order: by number, but the overview last, as it reads the others' results."""
     names = [path.stem for path in NOTEBOOKS.glob("[0-9][0-9]_*.py")]
     return sorted(names, key=lambda name: (name.startswith("00"), name))
+
+
+def parts() -> dict[str, list[str]]:
+    """The notebooks in the order of reading, under the titles of their parts."""
+    found: dict[str, list[str]] = {}
+    for name in sorted(notebook_names()):
+        found.setdefault(_PARTS[max(n for n in _PARTS if n <= name)], []).append(name)
+    return found
+
+
+@cache
+def _settings_read(name: str) -> list[str]:
+    said = _READS.search((NOTEBOOKS / f"{name}.py").read_text("utf-8").replace("\n# ", " "))
+    return re.findall("`(.+?)`", said[1]) if said else []
+
+
+def readers(setting: str) -> list[str]:
+    """The numbers of the notebooks that list it, or its group, among the settings they read."""
+    return [
+        name[:2]
+        for name in sorted(notebook_names())
+        if any(f"{setting}.".startswith(f"{group}.") for group in _settings_read(name))
+    ]
 
 
 def title(name: str) -> str:

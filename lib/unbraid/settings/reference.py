@@ -8,8 +8,9 @@ import pandas as pd
 
 from unbraid.runtime.config import leaves
 from unbraid.runtime.errors import InputError, suggest
-from unbraid.settings.groups import Settings, readers
+from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import plan
+from unbraid.settings.project import readers
 
 PROFILES = ("quick", "laptop", "paper")
 

@@ -1,11 +1,11 @@
-"""The settings of notebooks 07 to 09 and 13: their data, and what they compare."""
+"""The settings of the parallel sentences, the maps and the treebank."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from unbraid.runtime.config import Config, Values, setting
-from unbraid.syntax.settings import MULTILINGUAL, Encoding, Generation, ParserSettings, Triplets
+from unbraid.runtime.config import Config, setting
+from unbraid.syntax.settings import Encoding, Generation, Triplets
 
 EXAMPLES = "examples"  # the source that ships in the package
 Count = Annotated[int, Field(ge=1)]
@@ -62,37 +62,3 @@ class Syntax(Config):
     encoding: Encoding = Encoding()
     triplets: Triplets = Triplets()
     treebank: Trees = Trees()
-
-
-class Parsing(Config):
-    train_sizes: tuple[Count, ...] = setting(
-        (50, 100, 200, 500), "Sentences to train a parser on.", min_length=1
-    )
-    subsets: int = setting(3, "Random draws of each size.", ge=1, le=100)
-    dev_share: float = setting(0.5, "Dev sentences for each training sentence.", gt=0, le=10)
-    min_epochs: Count = setting(
-        1, "A large training set gets more than `parser.steps`, to reach this."
-    )
-    learning_rates: tuple[Annotated[float, Field(gt=0, le=1)], ...] = setting(
-        (0.002, 0.006), "Tried for every input and size.", min_length=1
-    )
-    input_dropouts: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = setting(
-        (0.15, 0.5), "Tried with each learning rate.", min_length=1
-    )
-    variations: dict[str, Values] = setting(
-        {}, "By name, changes of settings whose effect on the lead is measured on dev."
-    )
-    parser: ParserSettings = ParserSettings()
-
-
-class InUse(Config):
-    encoder: str = setting(MULTILINGUAL, "The encoder for every language.", min_length=1)
-    filler: str = setting(
-        MULTILINGUAL, "A masked language model, tried in place of borrowed words.", min_length=1
-    )
-    languages: tuple[str, ...] = setting(
-        (), "Besides English: German, Spanish, Finnish, Chinese (UD PUD), or CoNLL-U files."
-    )
-    encoders: tuple[str, ...] = setting((), "Other encoders, tried on English.")
-    sentences: SeedCount = setting(500, "Sentences that each map is made from, at most.")
-    queries: Count = setting(500, "Sentences that are searched for.")

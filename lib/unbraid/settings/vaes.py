@@ -1,4 +1,4 @@
-"""Settings of the notebooks that train VAEs: 02 to 05, 10 and 15."""
+"""The settings of the sweep, and of scoring a code."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from unbraid.definitions.factors import check_grouping, resolve_grouping
-from unbraid.definitions.settings import ExtentVAESettings
 from unbraid.metrics.protocol import Protocol
 from unbraid.runtime.config import Config, Values, setting
 from unbraid.runtime.errors import suggest
-from unbraid.runtime.schedule import Training
 
 if TYPE_CHECKING:
     from unbraid.definitions.latent import LatentModel
@@ -26,70 +24,6 @@ def _known_grouping(value: int | Mapping[str, Sequence[str]]) -> object:
 
 
 AnyGrouping = Annotated[int | dict[str, tuple[str, ...]], BeforeValidator(_known_grouping)]
-
-
-class Latent(Config):
-    pairs: int = setting(200, "Definitions that are traversed, and pairs interpolated.", ge=2)
-    projected: int = setting(9370, "The most definitions in a projection.", ge=20)
-    projections: tuple[Literal["t-SNE", "UMAP"], ...] = setting(
-        ("t-SNE", "UMAP"), "The projections to draw."
-    )
-
-
-class Ablations(Config):
-    train_size: int = setting(20_000, "Definitions that each trains on.", ge=1)
-    epochs: int = setting(5, "Passes over them.", ge=1)
-    kl_weights: tuple[Annotated[float, Field(ge=0, le=1000)], ...] = setting(
-        (0.1, 0.4, 1.0), "Values of λ to try besides the model's own."
-    )
-
-
-class Editing(Config):
-    grouping: AnyGrouping = setting(1, "The role VAE's blocks: 1 to 4, or your own mapping.")
-    training: Training = Training()
-    train_words: int = setting(
-        25, "The role VAE trains on definitions up to this long.", ge=3, le=256
-    )
-    test_words: int = setting(20, "Edits are tested on definitions up to this long.", ge=3, le=256)
-    pairs: int = setting(500, "Swaps tested for each factor.", ge=2)
-    scored: int = setting(4000, "Definitions whose codes are scored.", ge=100)
-    corpora: tuple[CorpusName, ...] = setting(
-        (), "Other dictionaries to test the same model's swaps on."
-    )
-    samples: int = setting(250, "Texts behind each figure of fluency.", ge=2)
-    prior_spread: float = setting(0.75, "Temperature of the role VAE's fitted prior.", gt=0, le=10)
-    judge: str = setting(
-        "openai-community/gpt2",
-        "Hub name or folder of the causal language model that judges fluency.",
-        min_length=1,
-    )
-    rivals: tuple[Literal["dsr_vae", "cvae"], ...] = setting(
-        (), "Published models to edit with, besides the plain VAE."
-    )
-    matched_kl_weight: float = setting(
-        0.0015, "λ of one more plain VAE, so that its KL nears the role VAE's.", ge=0, le=1000
-    )
-    rewrites: int = setting(20, "Definitions rewritten for each factor; 0: none (no spaCy).", ge=0)
-    ablations: Ablations = Ablations()
-
-
-class Steering(Config):
-    grouping: AnyGrouping = setting(1, "The factors: 1 to 4, or your own mapping.")
-    label_sizes: tuple[Annotated[int, Field(ge=1)], ...] = setting(
-        (100, 1000), "Numbers of labelled definitions to try, besides none and all."
-    )
-    train_size: int | None = setting(
-        None, "Definitions that a decoder learns from; null: all.", ge=1
-    )
-    model: ExtentVAESettings = ExtentVAESettings()
-    tagging: Training = Training()
-    tagging_steps: int = setting(
-        400, "With few labels, epochs are added up to this many steps.", ge=1
-    )
-    training: Training = Training()
-    edits: int = setting(
-        200, "Definitions steered for each factor and direction; 0: none (no spaCy).", ge=0
-    )
 
 
 _Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]

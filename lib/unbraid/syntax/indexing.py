@@ -22,7 +22,6 @@ from unbraid.syntax.search import Index, PooledIndex, Transform, passages, unit
 from unbraid.syntax.vectors import write_vectors
 from unbraid.syntax.words import Sentences, checked_sentences, listed
 
-INDEX_VERSION = 3
 _SHARD = 500  # sentences
 
 
@@ -119,7 +118,7 @@ def stored_index(
             table.to_parquet(scratch)
 
     inputs = {"corpus": corpus_key(corpus), "model": model_key}
-    folder = Store().folder("index", INDEX_VERSION, inputs, build)
+    folder = Store().folder("index", inputs, build)
     table = pd.read_parquet(folder / "sentences.parquet", dtype_backend="pyarrow")
     vectors = np.concatenate([np.load(path) for path in sorted(folder.glob("[0-9]*.npy"))])
     return (PooledIndex if pooled else Index)(table, vectors, transform)

@@ -24,7 +24,6 @@ from unbraid.syntax.settings import Encoding
 from unbraid.syntax.vectors import Groups, HeldVectors, widen
 from unbraid.syntax.words import content_but
 
-PROBE_VERSION = 1
 VARIANTS, SHRINKAGE = 2, 0.25
 COLUMNS = ["layer", "syntax", "syntax_raw", "syntax_untrained", "same_word", "meaning"]
 COLUMNS += ["syntax_low", "syntax_high"]
@@ -76,7 +75,7 @@ def probe_on(
             inputs["data"] = fingerprint(
                 [data.seeds, data.closed, [*map(vars, data.trees)], data.pairs]
             )
-            return Store().table("probe", PROBE_VERSION, inputs, partial(scores, trained, data))
+            return Store().table("probe", inputs, partial(scores, trained, data))
 
         table = stored(True, data)
         table["syntax_untrained"] = stored(False, data.without_pairs())["syntax"]

@@ -26,7 +26,6 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import notice, progress
 from unbraid.runtime.store import Store, fingerprint
 
-DEFINE_VERSION = 3
 COLUMNS = ["term", "definition", "confidence", "alternatives", "reason"]
 _ROUNDS = 4  # of drafts, for a word that has no sound one yet
 _ALTERNATIVES = 3
@@ -175,7 +174,7 @@ class Lexicographer:
             for first in range(0, len(asked), TOGETHER):
                 part = asked[first : first + TOGETHER]
                 key, build = inputs | {"asked": fingerprint(part)}, partial(self.define, part)
-                table = store.table("defined", DEFINE_VERSION, key, build) if store else build()
+                table = store.table("defined", key, build) if store else build()
                 yield table.set_axis(table.index + first)
                 advance(len(part))
 

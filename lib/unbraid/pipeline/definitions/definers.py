@@ -38,7 +38,6 @@ from unbraid.runtime.training import fit
 from unbraid.settings.modelling import TEXTS, VECTORS
 from unbraid.syntax import parses
 
-DEFINERS_VERSION = 1
 _LONGEST_SENTENCE = 64  # words, in pretraining
 
 
@@ -100,7 +99,7 @@ def _trained(
         return history
 
     inputs = {**inputs, "training": training, "seed": seed}
-    return stored_training(run, "definer", DEFINERS_VERSION, inputs, train)
+    return stored_training(run, "definer", inputs, train)
 
 
 def _kept(run: Run, stored: Stored, kind: str, variant: str | None, corpus: str) -> TrainedDefiner:

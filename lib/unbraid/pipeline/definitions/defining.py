@@ -26,7 +26,6 @@ from unbraid.runtime.config import Values
 from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
 
-DEFINING_VERSION = 3
 _CONSTANTS = 30  # training definitions that audition for the constant floor
 
 
@@ -68,7 +67,7 @@ def _hypernyms(run: Run, pairs: pd.DataFrame, written: list[str]) -> list[float]
         "texts": fingerprint([words, parts, written]),
         "labeller": [LABELLER_VERSION, english.identity()],
     }
-    return list(run.store.table("hypernyms", DEFINING_VERSION, inputs, compute)["true"])
+    return list(run.store.table("hypernyms", inputs, compute)["true"])
 
 
 def scored_system(
@@ -102,7 +101,7 @@ def _written(run: Run, trained: TrainedDefiner, words: list[str], way: Values) -
     seed = run.settings.seed
     inputs = {"model": trained.key, "words": fingerprint(words), "way": way, "seed": seed}
     with progress(f"defining with {trained.columns['model']}", 1):
-        return list(run.store.table("definitions", DEFINING_VERSION, inputs, compute)["text"])
+        return list(run.store.table("definitions", inputs, compute)["text"])
 
 
 def _merit(pairs: Pairs, written: list[str]) -> float:
@@ -127,7 +126,7 @@ def _perplexity(run: Run, pairs: Pairs, trained: TrainedDefiner) -> dict[str, sc
 
     inputs = {"model": trained.key, "test": pairs.keys["test"], "samples": by_piece or samples}
     with progress(f"perplexity of {trained.columns['model']}", 1):
-        table = run.store.table("likelihoods", DEFINING_VERSION, inputs, compute)
+        table = run.store.table("likelihoods", inputs, compute)
     measure = scores.perplexity(table["nats"].to_numpy(), table["lengths"].to_numpy())
     return {"perplexity_per_piece" if by_piece else "perplexity": measure}
 
@@ -165,7 +164,7 @@ def floors(run: Run, pairs: Pairs) -> list[System]:
         return pd.DataFrame({"constant": constant, "nearest_neighbour": nearest})
 
     inputs = {"data": pairs.keys, "pieces": load_pieces(pretrained).checksum}
-    table = run.store.table("floors", DEFINING_VERSION, inputs, compute)
+    table = run.store.table("floors", inputs, compute)
     columns = {"corpus": pairs.corpus, "variant": None}
     return [
         scored_system(run, pairs, list(table[name]), {"model": name} | columns) for name in table

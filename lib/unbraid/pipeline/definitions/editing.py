@@ -25,7 +25,6 @@ from unbraid.pipeline.vaes import Trained
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
-EDITING_VERSION = 3
 SELF_WORDS = 60
 _STEERING_ROWS = 20_000  # training definitions that a published model's edits are learnt from
 _TUNING_SHARE = 0.2  # validation pairs for each test pair
@@ -86,7 +85,7 @@ def block_swaps(
 
     inputs = {"model": trained.key, "test": test.key, "labelled": labelled}
     with progress("swapping roles", 1):
-        return run.store.table("swaps", EDITING_VERSION, inputs, compute)
+        return run.store.table("swaps", inputs, compute)
 
 
 def spliced_swaps(test: SwapTest, model: RoleVAE | None = None) -> pd.DataFrame:
@@ -115,7 +114,7 @@ def self_swaps(run: Run, trained: Trained[RoleVAE], texts: pd.Series) -> pd.Data
         return means(pd.DataFrame(shares, dtype=float), definitions=len(own))
 
     inputs = {"model": trained.key, "texts": fingerprint(own)}
-    return run.store.table("self_swaps", EDITING_VERSION, inputs, compute)
+    return run.store.table("self_swaps", inputs, compute)
 
 
 def steered_swaps(run: Run, corpus: Corpus, test: SwapTest, trained: Trained) -> pd.DataFrame:
@@ -157,7 +156,7 @@ def steered_swaps(run: Run, corpus: Corpus, test: SwapTest, trained: Trained) ->
         "train": [digest(train), run.settings.scoring.min_count],
     }
     with progress(f"steering {trained.name}", 1):
-        return run.store.table("steered_swaps", EDITING_VERSION, inputs, compute)
+        return run.store.table("steered_swaps", inputs, compute)
 
 
 def summary(swaps: pd.DataFrame, **columns: object) -> pd.DataFrame:

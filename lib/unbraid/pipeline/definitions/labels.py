@@ -10,8 +10,6 @@ from unbraid.pipeline.run import Run
 from unbraid.runtime import english
 from unbraid.runtime.files import checksum
 
-COMPARISON_VERSION = 1
-
 
 def against_model_labels() -> pd.DataFrame:
     """The shipped labels beside the model-labelled test set, a row for each token."""
@@ -33,7 +31,7 @@ def against_reference(run: Run) -> pd.DataFrame:
         "reference": run.checksums["role_reference"],
         "labeller": [LABELLER_VERSION, english.identity()],
     }
-    return run.store.table("agreement", COMPARISON_VERSION, inputs, compare)
+    return run.store.table("agreement", inputs, compare)
 
 
 def wikipedia_heads(corpus: Corpus | None) -> pd.DataFrame:

@@ -17,7 +17,6 @@ from unbraid.pipeline.scoring import held_out_codes
 from unbraid.pipeline.vaes import Trained, trained_vae
 from unbraid.runtime.progress import progress
 
-LATENT_VERSION = 1
 LEADING = 16  # traversals move one of this many dimensions, those that vary most
 REACH = 3  # in standard deviations of that dimension
 
@@ -88,7 +87,7 @@ def geometry_measures(
         "seed": run.settings.seed,
     }
     with progress(f"exploring {trained.name}", 1):
-        table = run.store.table("geometry", LATENT_VERSION, inputs, compute)
+        table = run.store.table("geometry", inputs, compute)
     return table.assign(**trained.columns, control=control)
 
 
@@ -123,7 +122,7 @@ def projections(
                 "data": digest(pool),
                 "method": [method, run.settings.seed],
             }
-            table = run.store.table("projection", LATENT_VERSION, inputs, partial(compute, trained))
+            table = run.store.table("projection", inputs, partial(compute, trained))
             found[trained.name] = table.to_numpy()
             advance(1)
     return found

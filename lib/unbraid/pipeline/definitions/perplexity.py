@@ -9,7 +9,7 @@ from unbraid.definitions.modelling.training import each_example
 from unbraid.definitions.modelling.vocabulary import PairExamples
 from unbraid.definitions.modelling.word_models import SeededVAE
 from unbraid.pipeline.definitions.definers import Pairs, TrainedDefiner
-from unbraid.pipeline.definitions.defining import DEFINING_VERSION, System
+from unbraid.pipeline.definitions.defining import System
 from unbraid.pipeline.run import Run
 
 READINGS = ("reconstruction", "objective", "elbo", "perplexity")
@@ -30,7 +30,7 @@ def with_readings(run: Run, pairs: Pairs, trained: TrainedDefiner, system: Syste
         return table.groupby(pairs.test["key"].to_numpy(), sort=False).sum()
 
     inputs = {"model": trained.key, "test": pairs.keys["test"]}
-    table = run.store.table("likelihood_terms", DEFINING_VERSION, inputs, compute)
+    table = run.store.table("likelihood_terms", inputs, compute)
     nats, kl, lengths = table[["nats", "kl", "lengths"]].to_numpy().T
     weights = {"reconstruction": 0, "objective": model.settings.kl_weight, "elbo": 1}
     found = {name: scores.perplexity(nats + share * kl, lengths) for name, share in weights.items()}

@@ -23,7 +23,6 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import fingerprint
 
-REWRITES_VERSION = 3
 COUNT, _TRIES = 3, 40
 
 
@@ -86,7 +85,7 @@ def rewrites(run: Run, corpus: Corpus) -> pd.DataFrame:
             sources += [each for each in others if not each.of(factor)][:added]
             inputs = {"model": model, "texts": fingerprint([factor, [s.text for s in sources]])}
             build = partial(_judged, run, sources, factor)
-            tables.append(run.store.table("rewrites", REWRITES_VERSION, inputs, build))
+            tables.append(run.store.table("rewrites", inputs, build))
             advance(1)
     return pd.concat(tables, ignore_index=True)
 

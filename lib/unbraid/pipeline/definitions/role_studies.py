@@ -22,7 +22,6 @@ from unbraid.runtime.hub import model_identity
 from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
 
-STUDIES_VERSION = 1
 ORDERED = ["clean", "donor_unbroken", "rest_in_order"]
 _PROBE_ROWS = 12_000
 _ABLATION_PAIRS = 0.3  # as a share of the main test's
@@ -61,7 +60,7 @@ def fluency(run: Run, texts: Iterable[str], **columns: object) -> pd.DataFrame:
         return tidy({"judge_perplexity": value}, low=low, high=high)
 
     inputs = {"texts": fingerprint(own), "judge": model_identity(name)}
-    return run.store.table("fluency", STUDIES_VERSION, inputs, compute).assign(**columns)
+    return run.store.table("fluency", inputs, compute).assign(**columns)
 
 
 def contest(run: Run, swaps: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -93,7 +92,7 @@ def _judged(
         "spread": editing.prior_spread if source == "fitted prior" else None,
         "rest": [digest(test), model_identity(editing.judge), run.settings.seed],
     }
-    table = run.store.table("generation", STUDIES_VERSION, inputs, compute)
+    table = run.store.table("generation", inputs, compute)
     return table.assign(model=trained.name if trained else "real", source=source, decoding=method)
 
 
@@ -157,7 +156,7 @@ def block_probes(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
 
     inputs = {"model": trained.key, "data": [digest(both), len(train)], "min_count": least}
     with progress("probing blocks", 1):
-        table = run.store.table("block_probes", STUDIES_VERSION, inputs, compute)
+        table = run.store.table("block_probes", inputs, compute)
     return table.assign(model=model.kind, metric="content_accuracy")
 
 

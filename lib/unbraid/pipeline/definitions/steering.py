@@ -22,7 +22,6 @@ from unbraid.pipeline.vaes import Trained, held_out_measures, trained_vae
 from unbraid.runtime import english
 from unbraid.runtime.progress import progress
 
-STEERING_VERSION = 1
 OBEYING = ["obeyed", "others_stay", "all_others_stay"]
 _POOL = 20  # definitions looked through for each edit, since some factors are rare
 
@@ -54,7 +53,7 @@ def extent_vae(run: Run, corpus: Corpus, labels: int | None = None) -> Trained[E
         "pieces": load_pieces(settings.model.pretrained).checksum,
         "training": [tagging, digest(labelled)],
     }
-    tagger = stored_training(run, "extent_tagger", STEERING_VERSION, inputs, tag)
+    tagger = stored_training(run, "extent_tagger", inputs, tag)
 
     def write(folder: Path, checkpoint: Path) -> pd.DataFrame:
         model = load(tagger.folder, device)
@@ -68,7 +67,7 @@ def extent_vae(run: Run, corpus: Corpus, labels: int | None = None) -> Trained[E
         "tagger": tagger.key,
         "training": [settings.training, *map(digest, [train, corpus.valid])],
     }
-    stored, history, key = stored_training(run, "extent_vae", STEERING_VERSION, inputs, write)
+    stored, history, key = stored_training(run, "extent_vae", inputs, write)
     model = load(stored, device)
     folder = run.folder / "models" / f"steering-{corpus.name}-labels{len(labelled)}-seed{seed}"
     model.save(folder, overwrite=True)
@@ -107,7 +106,7 @@ def edits(run: Run, corpus: Corpus, trained: Trained, **decoding: object) -> pd.
         "labeller": [LABELLER_VERSION, english.identity()],
     }
     with progress(f"steering {trained.name}", 1):
-        return run.store.table("edits", STEERING_VERSION, inputs, compute)
+        return run.store.table("edits", inputs, compute)
 
 
 def obeying(judged: pd.DataFrame) -> pd.DataFrame:

@@ -120,12 +120,6 @@ def published_readings(differences: pd.DataFrame) -> list[str]:
     return list(worst.index[worst < 0])
 
 
-def by_size(gain: float, published: float) -> str:
-    """For a gain that was measured on another encoder and other data than the published one."""
-    share = gain / published
-    return "replicated" if share >= 0.5 else "in part" if share > 0 else "not replicated"
-
-
 def unfinished_cells(results: pd.DataFrame) -> list[str]:
     """The undertrained ones among the cells that the verdicts rest on."""
     rows = largest(results)

@@ -21,8 +21,6 @@ from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.search import unit
 from unbraid.syntax.words import WordPieces
 
-ABILITIES_VERSION = 1
-
 
 class Space(NamedTuple):
     run: Run  # says which encoder and layers
@@ -68,7 +66,7 @@ def abilities(run: Run, found: dict[str, Space], pairs: pd.DataFrame) -> pd.Data
     }
     with progress("comparing the spaces", 1):
         build = partial(_abilities, run, found, pairs)
-        return run.store.table("abilities", ABILITIES_VERSION, inputs, build)
+        return run.store.table("abilities", inputs, build)
 
 
 def _abilities(run: Run, found: dict[str, Space], pairs: pd.DataFrame) -> pd.DataFrame:

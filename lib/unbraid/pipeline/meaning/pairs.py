@@ -18,7 +18,6 @@ from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
 from unbraid.settings.meaning import DICTIONARIES, SYNONYMS
 
-PAIRS_VERSION = 1
 _LONGEST, _FEWEST = 60, 20  # words in a definition; pairs to fit on
 
 
@@ -61,7 +60,7 @@ def _with_wordnet(run: Run, name: str) -> pd.DataFrame:
         return paired(wordnet, pd.DataFrame(rows, columns=["terms", "text"]))
 
     inputs = {"files": sums, "readers": READERS_VERSION}
-    return run.store.table("dictionary_pairs", PAIRS_VERSION, inputs, build)
+    return run.store.table("dictionary_pairs", inputs, build)
 
 
 @dataclass(frozen=True)

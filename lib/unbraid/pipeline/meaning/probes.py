@@ -19,7 +19,6 @@ from unbraid.pipeline.syntax.treebanks import stored_vectors
 from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.progress import progress
 
-PROBES_VERSION = 1
 _COMMONEST = 100  # words whose identity is asked for
 _NUMBER = {"NN": "singular", "NNS": "plural"}
 _TENSE = {"VBD": "past", "VBZ": "present", "VBP": "present"}
@@ -91,8 +90,6 @@ def probes(run: Run, found: dict[str, Space]) -> pd.DataFrame:
             words = fingerprint(pool.words.to_dict("list"))
             inputs = {"data": [vectors, words], "map": space.f.key, "seed": run.settings.seed}
             build = partial(_probed, pool, space)
-            tables.append(
-                run.store.table("probes", PROBES_VERSION, inputs, build).assign(model=name)
-            )
+            tables.append(run.store.table("probes", inputs, build).assign(model=name))
             advance(1)
     return pd.concat(tables, ignore_index=True)

@@ -22,7 +22,6 @@ from unbraid.syntax.meaning_map import MeaningMap, piece_rarity, pool
 from unbraid.syntax.vectors import Groups, Vectors, write_vectors
 from unbraid.syntax.words import WordPieces
 
-POOLED_VERSION = 2
 Encode = Callable[[Sequence[str]], np.ndarray]  # (texts, size); or a sparse matrix
 
 
@@ -61,7 +60,7 @@ class MeaningMaps(Fits):
 
         weights = None if rarity is None else sha256(rarity.tobytes()).hexdigest()
         inputs = {"vectors": identity(stored), "rarity": weights}
-        folder = self.run.store.folder("pooled", POOLED_VERSION, inputs, build)
+        folder = self.run.store.folder("pooled", inputs, build)
         return Vectors([folder / "vectors.npy"])
 
     def encoder(self, f: Map, weighted: bool = True) -> Encode:

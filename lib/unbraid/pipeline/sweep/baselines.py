@@ -15,8 +15,6 @@ from unbraid.pipeline.sweep.scores import described, if_scorable
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import progress
 
-AUDIT_VERSION = 1
-
 
 def first_corpus(run: Run) -> tuple[Run, Corpus]:
     """The run as the sweep's first cell has it, and that cell's definitions."""
@@ -78,7 +76,7 @@ def audited(run: Run) -> pd.DataFrame:
             "model": model_identity(name),
             "scoring": [digest(test), scoring, seed, METRICS_VERSION],
         }
-        table = run.store.table("audit", AUDIT_VERSION, inputs, compute).reset_index()
+        table = run.store.table("audit", inputs, compute).reset_index()
         table.attrs, columns = {}, {"model": name.rstrip("/").rpartition("/")[2], "reads": "words"}
         tables.append(
             table[["metric", "value", "low", "high", "floor"]].assign(**columns, control="none")

@@ -14,19 +14,21 @@ from unbraid.pipeline.record import commit
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.scoring import held_out_codes, held_out_factors
 from unbraid.pipeline.sweep.cells import Cell
-from unbraid.pipeline.vaes import MEASURES_VERSION, TRAINING_VERSION, Recipe, Trained
+from unbraid.pipeline.vaes import Recipe, Trained
 from unbraid.runtime.files import atomic, checksum, read_json, write_json
 from unbraid.runtime.store import Store, fingerprint
 from unbraid.settings.groups import Settings
 
 CODES, RECORD = "codes", "codes.json"
+# Cells cost hours and are committed, so `STORE_VERSION` is not in their keys. Raise one of these
+# when a change alters how a cell is made, trained, measured or scored.
+CELL_VERSIONS = (1, 1, 1, 1)
 
 
 def training_key(settings: Settings, cell: Cell) -> str:
     """Changes when the codes would, and not with the way that they are scored."""
     data, recipe = corpus_identity(Store(), settings.data), Recipe.of(settings, cell.model)
-    versions = [TRAINING_VERSION, MEASURES_VERSION]
-    return fingerprint([versions, data, recipe, settings.seed, cell.by_epoch])
+    return fingerprint([CELL_VERSIONS, data, recipe, settings.seed, cell.by_epoch])
 
 
 def holds_codes(cell_folder: Path, key: str) -> bool:

@@ -15,7 +15,6 @@ from unbraid.pipeline.corpus import Corpus, corpus_identity, load_corpus
 from unbraid.pipeline.record import CELL_SCORES, record_cell
 from unbraid.pipeline.run import Columns, Run, tidy
 from unbraid.pipeline.scoring import (
-    SCORING_VERSION,
     code_scores,
     epoch_scores,
     length_scores,
@@ -24,6 +23,7 @@ from unbraid.pipeline.scoring import (
 )
 from unbraid.pipeline.sweep.cells import Cell, cells
 from unbraid.pipeline.sweep.codes import (
+    CELL_VERSIONS,
     CODES,
     RECORD,
     holds_codes,
@@ -32,8 +32,6 @@ from unbraid.pipeline.sweep.codes import (
     training_key,
 )
 from unbraid.pipeline.vaes import (
-    MEASURES_VERSION,
-    TRAINING_VERSION,
     Recipe,
     Trained,
     held_out_measures,
@@ -46,22 +44,20 @@ from unbraid.settings.groups import Settings
 from unbraid.settings.profiles import Plan
 from unbraid.settings.vaes import AnyGrouping
 
-CELL_VERSION = 1
-
 # Tidy scores of one model under a run's scoring settings, for a control or "none".
 Scorer = Callable[[Run, str], pd.DataFrame]
 
 
-def cell_key(store: Store, settings: Settings, kind: str, controlled: bool, *more: str) -> str:
-    """Changes when the scores would. It needs no labelling or training.
-
-    `more` names whatever else sets the cell's work apart.
-    """
+def cell_key(settings: Settings, cell: Cell, metrics: int = METRICS_VERSION) -> str:
+    """Changes when the scores would. It needs no labelling or training."""
+    settings = cell.settings(settings)
+    data, recipe = corpus_identity(Store(), settings.data), Recipe.of(settings, cell.model)
+    more = filter(None, [cell.variant, "by epoch" if cell.by_epoch else ""])
     return fingerprint(
         [
-            [CELL_VERSION, TRAINING_VERSION, MEASURES_VERSION, SCORING_VERSION, METRICS_VERSION],
-            [corpus_identity(store, settings.data), Recipe.of(settings, kind), settings.seed],
-            [settings.scoring, settings.sweep.groupings, controlled, *more],
+            [*CELL_VERSIONS, metrics],
+            [data, recipe, settings.seed],
+            [settings.scoring, settings.sweep.groupings, cell.controlled, *more],
         ]
     )
 

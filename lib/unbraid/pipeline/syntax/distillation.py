@@ -24,7 +24,6 @@ from unbraid.syntax.triplets import train_map
 from unbraid.syntax.variants import random_fillers
 from unbraid.syntax.vectors import Groups, Vectors
 
-MAPS_VERSION = 1
 _MATRIX = "matrix.safetensors"
 
 
@@ -95,7 +94,7 @@ class Fits:
             return history
 
         inputs = self._inputs("distilled", settings)
-        folder, history, key = stored_training(self.run, "map", MAPS_VERSION, inputs, train)
+        folder, history, key = stored_training(self.run, "map", inputs, train)
         return Map(key, load_file(folder / _MATRIX)["matrix"], history)
 
     def random_start(self, **changes: object) -> Map:
@@ -127,9 +126,7 @@ class Fits:
             return self.moments.centring(self.moments.random_directions(size, seed))
 
         inputs = self._inputs(name, size)
-        folder = self.run.store.folder(
-            "map", MAPS_VERSION, inputs, lambda f: _write_matrix(f, solve())
-        )
+        folder = self.run.store.folder("map", inputs, lambda f: _write_matrix(f, solve()))
         return Map(folder.name, load_file(folder / _MATRIX)["matrix"])
 
 

@@ -24,7 +24,6 @@ from unbraid.syntax.neighbours import closest, open_class_words
 from unbraid.syntax.search import unit
 from unbraid.syntax.syntax_map import SyntaxMap
 
-DISTIL_VERSION = 2
 ENGLISH = "English"
 
 
@@ -85,7 +84,7 @@ def own_map(run: Run, language: Language, encoder: str, filler: str | None = Non
 
     inputs = {"text": fingerprint(language.text), "filler": filler, "seed": run.settings.seed}
     inputs["encoder"] = fingerprint([encoder, model_identity(encoder)])
-    folder = run.store.folder("distil", DISTIL_VERSION, inputs, build)
+    folder = run.store.folder("distil", inputs, build)
     model = SyntaxMap.load(folder, read_config(folder))
     model.report = pd.DataFrame(read_json(folder / "report.json"))
     return model

@@ -21,8 +21,6 @@ from unbraid.syntax.parallel import Lexicon, parallel_sentences, tag_lexicon
 from unbraid.syntax.settings import Generation
 from unbraid.syntax.words import is_content
 
-SEEDS_VERSION = 3
-GENERATION_VERSION = 2
 SHARD_GROUPS = 250
 EXAMPLE_TREES = 1500  # the first examples are a treebank, and the rest are seeds
 _FEWEST_SEEDS = 20
@@ -73,7 +71,7 @@ def _tagged_sample(run: Run) -> dict[str, Any]:
         "sample": [count, settings.shortest, settings.longest],
         "tagger": settings.tag_filter and english.identity(),
     }
-    return read_json(run.store.folder("seeds", SEEDS_VERSION, inputs, build) / "seeds.json")
+    return read_json(run.store.folder("seeds", inputs, build) / "seeds.json")
 
 
 def seed_set(run: Run) -> SeedSet:
@@ -122,7 +120,7 @@ def shard_folder(run: Run, seeds: SeedSet, start: int) -> Path:
         rows, settings = slice(start, start + SHARD_GROUPS), run.settings.syntax.generation
         write_json(folder / "groups.json", write_groups(run, seeds, rows, settings))
 
-    return run.store.folder("parallel", GENERATION_VERSION, _shard_inputs(run, seeds, start), build)
+    return run.store.folder("parallel", _shard_inputs(run, seeds, start), build)
 
 
 def _submit_shards(run: Run, seeds: SeedSet, starts: range) -> None:
@@ -131,7 +129,7 @@ def _submit_shards(run: Run, seeds: SeedSet, starts: range) -> None:
     jobs = [
         job(f"shard-{start}", "shard", described, start, len(seeds.sentences), bool(seeds.tags))
         for start in starts
-        if not run.store.has("parallel", GENERATION_VERSION, _shard_inputs(run, seeds, start))
+        if not run.store.has("parallel", _shard_inputs(run, seeds, start))
     ]
     failed = []
     with progress("writing parallel sentences in jobs", len(jobs)) as advance:

@@ -21,7 +21,6 @@ from unbraid.runtime.progress import progress
 from unbraid.syntax.parser import Treebank, Tuning, attachment_scores, train_parser
 from unbraid.syntax.settings import ParserSettings
 
-PARSER_VERSION = 1
 INPUTS = ("full", "pca", "learned", "lda", "random_start", "distilled")
 
 
@@ -107,7 +106,7 @@ class FewShot:
         }
         inputs |= {"data": [train.key, dev.key, self.test.key], "parser": self.parser(size)}
         inputs |= {"sizes": [size, self.dev_size(size)]}
-        return self.run.store.folder("parser", PARSER_VERSION, inputs, build)
+        return self.run.store.folder("parser", inputs, build)
 
     def results(self) -> pd.DataFrame:
         """Tidy rows of uas, las and dev_las, for every input, size and subset."""

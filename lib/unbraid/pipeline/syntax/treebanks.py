@@ -20,7 +20,6 @@ from unbraid.syntax import parses
 from unbraid.syntax.encoder import load_encoder
 from unbraid.syntax.vectors import Vectors, write_vectors
 
-VECTORS_VERSION = 3
 SHARD_SENTENCES = 1000
 _EXAMPLE_SPLITS = {"train": slice(700), "dev": slice(700, 1000), "test": slice(1000, EXAMPLE_TREES)}
 
@@ -93,7 +92,7 @@ def stored_vectors(
         for start in range(0, len(sentences), SHARD_SENTENCES):
             rows = slice(start, start + SHARD_SENTENCES)
             inputs = common | {"shard": fingerprint([sentences[rows], shifts and shifts[rows]])}
-            folder = run.store.folder("vectors", VECTORS_VERSION, inputs, partial(build, rows))
+            folder = run.store.folder("vectors", inputs, partial(build, rows))
             shards.append(folder / "vectors.npy")
             advance(len(sentences[rows]))
     return Vectors(shards)

@@ -22,7 +22,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from unbraid.report.book.tables import label_cells
-from unbraid.settings.project import PARTS
+from unbraid.settings import project
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 CODE_STYLE = "\n".join(_FORMATTER.get_token_style_defs("pre"))
@@ -175,8 +175,8 @@ class Chapter:
 def pages(chapters: Sequence[Chapter]) -> dict[str, str]:
     """The text of every file of the book, by its name."""
     parts = {
-        part: [each for number in numbers for each in chapters if each.name[:2] == number]
-        for part, numbers in PARTS.items()
+        part: [each for name in names for each in chapters if each.name == name]
+        for part, names in project.parts().items()
     }
     known = [each for own in parts.values() for each in own]
     parts["Other notebooks"] = [each for each in chapters if each not in known]

@@ -15,8 +15,8 @@
 # facts from a pretrained language model, and the style from a few similar entries of WordNet or of your own
 # glossary.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -38,7 +38,7 @@ from unbraid.pipeline.run import Run, tidy
 from unbraid.report.defining import scores_table
 from unbraid.report.display import quoted, say, show_source, show_table, show_text
 
-run = Run("17_defining", profile, settings, out)
+run = Run("12_defining", profile, settings, out)
 own, corpus = run.settings.defining, load_corpus(run)
 if not has_headwords(corpus):
     corpus = load_corpus(run, run.settings.data.corpus)
@@ -171,7 +171,7 @@ else:
 # picked on validation words. The sentences for the senses are easy ones. Twenty verdicts give only a rough
 # share. `scripts/time_define.py` measures the time that a word takes.
 #
-# **Things to try.** Your own words, below. `params/17_defining/larger_model.yaml` uses a model five times the
+# **Things to try.** Your own words, below. `params/12_defining/larger_model.yaml` uses a model five times the
 # size, and `--set data.glossary=glossary.csv` your own glossary.
 
 # %%
@@ -189,5 +189,5 @@ run.finish(
     by_shape,
 )
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)

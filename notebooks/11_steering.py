@@ -15,8 +15,8 @@
 # only words. One dimension of its small code stands for each factor, such as a location, and turning it
 # should make that part of the definition come or go.
 
-# %% tags=["redrawn"]
-from unbraid.report.answers import Answer
+# %% tags=["setup"]
+from unbraid.report.opening import Answer
 
 opening = Answer()
 
@@ -42,7 +42,7 @@ from unbraid.report import plots
 from unbraid.report import steering as views
 from unbraid.report.display import changed, plain, quoted, say, show_marked, show_source, show_table
 
-run = Run("15_steering", profile, settings, out)
+run = Run("11_steering", profile, settings, out)
 own = run.settings.steering
 run = run.but({"scoring.grouping": own.grouping, "scoring.reading": "extent"})
 corpus = load_corpus(run)
@@ -178,5 +178,5 @@ show_table(table[["mig", "disentanglement", "z_diff", "bleu", "kl"]], digits=2)
 # %%
 run.finish(results, untrained, counts, aided)
 
-# %% tags=["redrawn"]
+# %% tags=["setup"]
 opening.show(run)
