@@ -151,6 +151,14 @@ def test_corpus_scores_are_sacrebleus_and_draws_are_paired():
     np.testing.assert_allclose(shifts, 1)
 
 
+def test_rows_have_intervals_and_gaps_have_paired_ones():
+    first = {"a": scores.mean([1, 5, 9]), "b": scores.mean([math.nan] * 3)}
+    (row,) = scores.rows(first, model="mine").to_dict("records")
+    assert row == {"metric": "a", "value": 5, "low": 1, "high": 9, "model": "mine"}
+    (gap,) = scores.gaps(first, first | {"a": scores.mean([0, 4, 8])}).itertuples()
+    assert (gap.value, gap.low, gap.high) == pytest.approx((1, 1, 1))
+
+
 def test_a_true_hypernym_is_any_ancestor_of_any_sense():
     def true(word, head):
         return scores.names_a_hypernym(word, ["a", head], ["O", "SUPERTYPE"])

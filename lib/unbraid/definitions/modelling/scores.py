@@ -1,11 +1,12 @@
 """Scores of written definitions against a headword's references, with paired bootstraps."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from sacrebleu.metrics import BLEU, CHRF
 
 from unbraid.corpora import hypernyms, lexicon
@@ -42,6 +43,31 @@ def mean(values: Sequence[float]) -> Measure:
 
 def perplexity(nats: np.ndarray, lengths: np.ndarray) -> Measure:
     return Measure(np.column_stack([nats, lengths]), lambda sums: math.exp(sums[0] / sums[1]))
+
+
+def _row(metric: str, value: float, resampled: np.ndarray) -> dict[str, object]:
+    low, high = np.nanquantile(resampled, [0.025, 0.975])
+    return {"metric": metric, "value": value, "low": low, "high": high}
+
+
+def rows(measures: Mapping[str, Measure], **columns: object) -> pd.DataFrame:
+    """Tidy rows for the measures that have a value, with 95% intervals over the headwords."""
+    known = {name: each for name, each in measures.items() if not math.isnan(each.value())}
+    found = [_row(name, each.value(), each.resampled()) for name, each in known.items()]
+    return pd.DataFrame(found).assign(**columns)
+
+
+def gaps(
+    first: Mapping[str, Measure], second: Mapping[str, Measure], **columns: object
+) -> pd.DataFrame:
+    """The same for `first` less `second`, on the measures that both have. Intervals are paired."""
+    both = {name: (each, second[name]) for name, each in first.items() if name in second}
+    found = [
+        _row(name, gap, a.resampled() - b.resampled())
+        for name, (a, b) in both.items()
+        if not math.isnan(gap := a.value() - b.value())
+    ]
+    return pd.DataFrame(found).assign(**columns)
 
 
 def normalised(text: str) -> str:
