@@ -18,16 +18,24 @@ QUIET = "disable-gpu disable-quic no-first-run disable-background-networking dis
 STYLED = (
     "return document.readyState == 'complete' && getComputedStyle(document.body).margin == '0px'"
 )
+SEARCH = """
+const [box, hit] = ["nav input", ".hits a"].map((query) => document.querySelector(query));
+return [box.value, !!hit?.offsetHeight];
+"""
+TARGET_TOP = "return document.querySelector(':target').getBoundingClientRect().top"
 MEASURE = """
-const over = (query) => [...document.querySelectorAll(query)]
-  .filter((each) => each.scrollWidth > each.clientWidth + 1)
-  .map((each) => each.innerText.slice(-60));
-return {
+const done = arguments[0], all = (query) => [...document.querySelectorAll(query)];
+const unnamed = (each) => ["none", '""'].includes(getComputedStyle(each, "::before").content);
+requestAnimationFrame(() => done({
   page: document.documentElement.scrollWidth,
-  clipped: over(".table"),
-  smallest: Math.min(...[...document.images].map((each) => each.width / each.naturalWidth)),
   heading: document.querySelector("h1").getBoundingClientRect().top,
-};
+  faults: [
+    ...all(".table, div.math, figure > div").filter((each) => each.scrollWidth > each.clientWidth),
+    ...all("div.math").filter((each) => parseFloat(getComputedStyle(each).fontSize) < 11),
+    ...all("img").filter((each) => !each.naturalWidth),
+    ...all("[data-form=cards] .dataframe :is(td:not(:empty), tbody tr:has(th))").filter(unnamed),
+  ].map((each) => each.innerText.slice(-60)),
+}));
 """
 
 
@@ -63,34 +71,59 @@ def resize(browser, width):
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
 
-@pytest.mark.parametrize("width", [1440, 390])
-def test_no_table_is_clipped_and_no_figure_is_tiny(book, browser, width):
-    resize(browser, width)
-    for name in notebook_names():
-        browser.get((book / f"{name}.html").as_uri())
-        # On a busy machine a page can come up without its styles.
-        WebDriverWait(browser, 20).until(lambda each: each.execute_script(STYLED) or each.refresh())
-        found = browser.execute_script(MEASURE)
-        assert found["page"] <= width and found["clipped"] == [], name
-        assert found["smallest"] > 0.55 and found["heading"] < 90, name
+def visit(browser, path):
+    browser.get(path.as_uri())
+    # On a busy machine a page can come up without its styles.
+    WebDriverWait(browser, 20).until(lambda each: each.execute_script(STYLED) or each.refresh())
 
 
-def test_a_published_table_is_one_click_away_and_the_search_works_from_disk(book, browser):
-    resize(browser, 1440)
-    browser.get((book / "index.html").as_uri())
+def test_no_table_formula_or_figure_is_cut_at_any_width(book, browser):
+    for path in sorted(book.glob("*.html")):
+        visit(browser, path)
+        for width in (390, 768, 1024, 1280):
+            resize(browser, width)
+            found, place = browser.execute_async_script(MEASURE), (path.stem, width)
+            assert found["page"] <= width and found["faults"] == [], place
+            assert found["heading"] < 90, place
+
+
+def test_on_a_phone_a_tap_gives_a_figure_its_full_size(book, browser):
+    resize(browser, 390)
+    visit(browser, book / "08_triplet_distillation.html")
+    image = browser.find_element(By.CSS_SELECTOR, ".reduced img")
+    assert image.size["width"] < 390
+    image.click()
+    assert image.size["width"] == image.get_property("naturalWidth")
+
+
+def test_every_published_table_and_figure_is_one_click_away(book, browser):
+    resize(browser, 1280)
+    visit(browser, book / "index.html")
     names = {link.text for link in browser.find_elements(By.CSS_SELECTOR, ".published a")}
     assert names >= {f"Table {n}" for n in range(1, 8)} | {f"Figure {n}" for n in range(1, 7)}
     browser.find_element(By.LINK_TEXT, "Table 4").click()
     assert browser.current_url.endswith("05_metrics.html#table-4")
-    top = browser.execute_script(
-        "return document.querySelector(':target').getBoundingClientRect().top"
-    )
-    assert abs(top) < 50
-    browser.find_element(By.ID, "search").send_keys("biaffine parser")
-    browser.find_element(By.CSS_SELECTOR, "#hits a").click()
-    assert "09_parsing_probe.html#the-parser" in browser.current_url
-    browser.find_element(By.ID, "search").send_keys("<img src=x> zzz")
-    assert browser.find_element(By.ID, "hits").text == "Nothing found."
+    assert abs(browser.execute_script(TARGET_TOP)) < 50
+
+
+@pytest.mark.parametrize("start", ["index", "09_parsing_probe"])
+def test_the_search_works_from_disk_and_after_back(book, browser, start):
+    def shows(query, hits):
+        WebDriverWait(browser, 20, 0.1).until(
+            lambda each: each.execute_script(SEARCH) == [query, hits]
+        )
+
+    resize(browser, 1280)
+    visit(browser, book / f"{start}.html")
+    browser.find_element(By.NAME, "search").send_keys("Biaffine")
+    for _ in range(2):
+        browser.find_element(By.CSS_SELECTOR, ".hits a[href*='09_parsing_probe.html#']").click()
+        shows("", False)
+        assert abs(browser.execute_script(TARGET_TOP)) < 50
+        browser.back()
+        shows("Biaffine", True)
+    browser.find_element(By.NAME, "search").send_keys(" <img src=x>")
+    assert browser.find_element(By.CLASS_NAME, "hits").text == "Nothing found."
 
 
 def test_every_table_and_figure_links_to_its_files(book):
@@ -99,7 +132,9 @@ def test_every_table_and_figure_links_to_its_files(book):
         links = [link["href"] for link in page.select("main a[href]:not([href^='https://'])")]
         assert all((book / link.partition("#")[0]).exists() for link in links), name
         counts = [sum(link.endswith(kind) for link in links) for kind in (".tex", ".pdf")]
-        assert counts == [len(page.select("table")), len(page.select("figure"))], name
+        assert counts == [len(page.select("table")), len(page.select("[src^='data:image/png']"))], (
+            name
+        )
         assert not page.select("munder"), "an underbrace needs a font that readers may lack"
 
 

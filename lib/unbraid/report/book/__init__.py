@@ -1,13 +1,14 @@
 """A run's executed notebooks as a static HTML book, and their tables as LaTeX and CSV."""
 
-from glob import escape
 from hashlib import sha256
 from pathlib import Path
 
 import nbformat
-from bs4 import BeautifulSoup
+from bs4 import Tag
 
-from unbraid.report.book.latex import tabulars
+from unbraid.pipeline.finding import read_findings
+from unbraid.report.book.latex import tabular
+from unbraid.report.book.markup import soup
 from unbraid.report.book.pages import Chapter, pages
 from unbraid.report.book.tables import csv_text
 from unbraid.runtime.errors import InputError
@@ -30,12 +31,11 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def _tables(name: str, html: str) -> Files:
-    csvs = map(csv_text, BeautifulSoup(html, "html.parser").find_all("table"))
+def _tables(name: str, page: Tag) -> Files:
     return {
-        f"tables/{name}_{number}.{suffix}": text.encode()
-        for suffix, texts in (("tex", tabulars(html)), ("csv", csvs))
-        for number, text in enumerate(texts, start=1)
+        f"tables/{name}_{number}.{suffix}": write(table).encode()
+        for number, table in enumerate(page.find_all("table"), start=1)
+        for suffix, write in (("tex", tabular), ("csv", csv_text))
     }
 
 
@@ -54,7 +54,7 @@ def _adopted(folder: Path, files: Files) -> Written:
         page = found.get(name if name.endswith(".html") else "book/index.html", b"")
         if all(mark in page for mark in _MARKS):
             ours[name] = found[name]
-            ours |= _tables(Path(name).stem, page.decode(errors="replace"))
+            ours |= _tables(Path(name).stem, soup(page.decode(errors="replace")))
     changed = [name for name in ours if name.startswith("book/") and ours[name] != files[name]]
     for name in changed:
         write_bytes(folder / "book" / "earlier" / Path(name).name, ours[name])
@@ -63,14 +63,17 @@ def _adopted(folder: Path, files: Files) -> Written:
     return {name: [_sum(content)] for name, content in ours.items()}
 
 
-def _replace(folder: Path, files: Files, outdated: list[str]) -> None:
-    """Write `files` and delete `outdated`, but for those that the user wrote or has edited."""
+def _replace(folder: Path, files: Files) -> None:
+    """Write `files` and delete our others, but for those that the user wrote or has edited."""
     try:
         written: Written = dict(read_json(folder / _WRITTEN))
     except (OSError, ValueError, TypeError):
         written = _adopted(folder, files)
+    there = [
+        f"{part}/{path.name}" for part in ("book", "tables") for path in folder.glob(f"{part}/*")
+    ]
     ours = []
-    for name in dict.fromkeys([*files, *outdated]):
+    for name in dict.fromkeys([*files, *(name for name in there if name in written)]):
         path, new = folder / name, [_sum(files[name])] if name in files else []
         now = [checksum(path)] if path.is_file() else []
         if set(now) <= {*new, *written.get(name, [])}:
@@ -92,14 +95,14 @@ def write_book(folder: Path) -> Path:
     """Write `book/` and `tables/` in a run's folder, and give the book's first page."""
     paths = sorted((folder / "notebooks").glob("[0-9][0-9]_*.ipynb"))
     paths = [path for path in paths if not path.stem.endswith(".failed")]
-    figures = {path.read_bytes(): path for path in (folder / "figures").glob("*.png")}
-    chapters = [Chapter(path.stem, read_notebook(path), figures) for path in paths]
-    if not chapters:
+    if not paths:
         raise InputError(f"{folder} has no executed notebooks. Give the folder of a run.")
+    figures = {path.read_bytes(): path for path in (folder / "figures").glob("*.png")}
+    findings = read_findings(folder, [path.stem for path in paths])
+    answers = {name: finding.headline for name, finding in findings.items()}
+    chapters = [Chapter(p.stem, read_notebook(p), answers.get(p.stem, ""), figures) for p in paths]
     files = {f"book/{name}": text.encode() for name, text in pages(chapters).items()}
-    tables: list[Path] = []
     for chapter in chapters:
-        files |= _tables(chapter.name, chapter.body)
-        tables += folder.glob(f"tables/{escape(chapter.name)}_[0-9]*.*")
-    _replace(folder, files, [f"tables/{path.name}" for path in tables])
+        files |= _tables(chapter.name, chapter.page)
+    _replace(folder, files)
     return folder / "book" / "index.html"

@@ -1,6 +1,6 @@
 // PASSAGES, which the book writes above this line, has a link, a title and a text for each section.
-const box = document.querySelector("#search");
-const hits = document.querySelector("#hits");
+const box = document.querySelector("nav input");
+const hits = document.querySelector(".hits");
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -18,16 +18,29 @@ function hit([link, title, text], word) {
   return element("li", anchor, element("p", "… ", ...around, " …"));
 }
 
-box.addEventListener("input", () => {
+function search() {
   const phrase = box.value.toLowerCase().trim();
+  hits.hidden = !phrase;
+  if (!phrase) return;
   const words = phrase.split(/\s+/);
   const rank = ([, title, text]) => 2 * title.toLowerCase().includes(phrase) + text.toLowerCase().includes(phrase);
   const found = PASSAGES.filter(([, ...texts]) => words.every((word) => texts.join(" ").toLowerCase().includes(word)));
   found.sort((a, b) => rank(b) - rank(a));
-  hits.hidden = !phrase;
   hits.replaceChildren(...(found.length ? found.map((each) => hit(each, words[0])) : [element("li", "Nothing found.")]));
+}
+
+// The query belongs to its entry in the history: a hit leaves it behind, and Back finds it again.
+box.addEventListener("input", () => {
+  search();
   window.scrollTo(0, 0);
+  history.replaceState({ query: box.value }, "");
 });
+for (const arrival of ["pageshow", "popstate"]) {
+  window.addEventListener(arrival, () => {
+    box.value = history.state?.query ?? "";
+    search();
+  });
+}
 hits.addEventListener("click", (event) => {
   if (event.target.href) hits.hidden = true;
 });
