@@ -33,17 +33,11 @@ def test_summary_and_folding(reference):
     assert folded["supertype_f1"].to_dict() == {"all": 0.5, "noun": 1, "verb": 0}
 
 
-def test_scores_confusion_and_disagreements(reference):
+def test_scores_and_confusion(reference):
     compared = agreement.compare(reference, PREDICTED)
     assert list(agreement.role_scores(compared).loc[E]) == pytest.approx([1, 0.5, 2 / 3, 2])
     counts = agreement.confusion(compared)
     assert (counts.loc[E, T], counts.loc[T, E], counts.to_numpy().sum()) == (1, 0, 5)
-    listed = agreement.disagreements(compared).set_index(["reference", "predicted"])
-    assert listed.loc[(Q, S), "predicted_spans"] == f"[drop]{S} [sharply]{Q}"
-
-
-def test_perfect_agreement_has_no_disagreements(reference):
-    assert agreement.disagreements(agreement.compare(reference, list(reference["roles"]))).empty
 
 
 def test_head_accuracy_has_a_row_for_each_id_present(reference):

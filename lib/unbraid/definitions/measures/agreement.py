@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from unbraid.definitions.labeller import label_roles
-from unbraid.definitions.roles import OUTSIDE, ROLES, spans
+from unbraid.definitions.roles import ROLES, spans
 from unbraid.runtime.errors import InputError, suggest
 
 # The roles that Silva et al.'s published graph nests inside another.
@@ -144,31 +144,6 @@ def role_scores(compared: pd.DataFrame) -> pd.DataFrame:
             "support": support,
         }
     ).rename_axis("role")
-
-
-def disagreements(compared: pd.DataFrame, kinds: int = 8, examples: int = 1) -> pd.DataFrame:
-    """The commonest confusions with their token counts, each with examples of median length."""
-    differing = compared[compared["reference"] != compared["predicted"]]
-    counts = differing.groupby(["reference", "predicted"]).size()
-    lengths = compared.groupby("row").size()
-    rows = []
-    for (theirs, ours), count in counts.nlargest(kinds).items():
-        kind = differing[(differing["reference"] == theirs) & (differing["predicted"] == ours)]
-        ranked = lengths[kind["row"].unique()].sort_values(kind="stable").index
-        middle = max(0, (len(ranked) - examples) // 2)
-        for row in ranked[middle : middle + examples]:
-            one = compared[compared["row"] == row]
-            shown = [_bracketed(one["token"], one[side]) for side in ("reference", "predicted")]
-            rows.append((theirs, ours, count, one["id"].iloc[0], *shown))
-    columns = ["reference", "predicted", "tokens", "id", "reference_spans", "predicted_spans"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def _bracketed(tokens: pd.Series, roles: pd.Series) -> str:
-    return " ".join(
-        " ".join(words) if role == OUTSIDE else f"[{' '.join(words)}]{role}"
-        for role, words in spans(list(tokens), list(roles))
-    )
 
 
 def _reference_row(record: object) -> tuple:
