@@ -156,39 +156,3 @@ def held_out_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFram
     inputs = {"model": trained.key, "test": digest(corpus.test)}
     table = run.store.table("vae_measures", inputs, compute)
     return table.assign(**trained.columns)
-
-
-def distinct_outputs(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
-    """A tidy row: the share of different texts among different definitions' reconstructions."""
-
-    def compute() -> pd.DataFrame:
-        written = trained.model.reconstruct(corpus.test.head(DECODED))
-        return tidy({"distinct_outputs": len(set(written)) / len(written)})
-
-    inputs = {"model": trained.key, "test": digest(corpus.test)}
-    table = run.store.table("distinct_outputs", inputs, compute)
-    return table.assign(**trained.columns)
-
-
-def conditioning(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
-    """Tidy rows: what is written from a code when the roles of another definition are asked for."""
-
-    def compute() -> pd.DataFrame:
-        model, sample = trained.model, corpus.test.head(DECODED)
-        donors = sample.iloc[np.roll(np.arange(len(sample)), 1)]
-        codes = model.encode(sample)
-        written = model.decode(codes, donors) if isinstance(model, CVAE) else model.decode(codes)
-        lengths, original, requested = (
-            np.array([len(words) for words, _ in read_items(texts)])
-            for texts in (written, sample, donors)
-        )
-        measures = {
-            "requested_length": np.mean(lengths == requested),
-            "original_length": np.mean(lengths == original),
-            "bleu_with_other_roles": bleu(written, sample),
-        }
-        return tidy(measures)
-
-    inputs = {"model": trained.key, "test": digest(corpus.test)}
-    table = run.store.table("conditioning", inputs, compute)
-    return table.assign(**trained.columns)
