@@ -7,7 +7,6 @@
 #   language_info:
 #     name: python
 # ---
-
 # %% [markdown]
 # # 4. Do the codes cluster by their roles?
 #
@@ -21,10 +20,8 @@ from unbraid.report.opening import Answer
 opening = Answer()
 
 # %% [markdown]
-# A code is a point in a space, so one can also move it and read what comes out. The paper does that along one
-# dimension, and from one definition to another. We do both for its plain (`vae`), label-fed (`dsr_vae`) and
-# conditional (`cvae`) VAEs, and for our role VAE of notebook 10. A few examples can be made to show anything,
-# so ours are drawn by seed, and each kind is then measured over many.
+# This notebook reads the settings `seed`, `data`, `vae`, `training` and `latent`. To change one, type it in the
+# parameters cell and run all cells again, as in `settings = {"latent.pairs": 50}`. `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -32,77 +29,122 @@ settings = {}
 out = None
 
 # %% tags=["setup"]
+import re
+import warnings
+from collections import Counter
+from difflib import SequenceMatcher
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
 
-from unbraid.definitions.latent import line
-from unbraid.definitions.measures import geometry
+from unbraid.definitions.factors import role_counts, role_pattern
+from unbraid.definitions.latent import closest, line
 from unbraid.pipeline.corpus import load_corpus
-from unbraid.pipeline.definitions import latent
-from unbraid.pipeline.findings import controls
-from unbraid.pipeline.run import Run
+from unbraid.pipeline.finding import Claim
+from unbraid.pipeline.run import Run, means
+from unbraid.pipeline.stored import stored
 from unbraid.pipeline.vaes import trained_vae
-from unbraid.report.display import (
-    changed,
-    listed,
-    plain,
-    quoted,
-    say,
-    show_marked,
-    show_paths,
-    show_source,
-    show_table,
-)
-from unbraid.report.plots import projections_figure
+from unbraid.report import style
+from unbraid.report.display import changed, plain, quoted, say, show_marked, show_roles, show_table
 from unbraid.report.scores import with_intervals
 
+# %% tags=["setup"]
 run = Run("04_latent_space", profile, settings, out)
-corpus = load_corpus(run)
-models = [trained_vae(run, corpus, kind) for kind in ("vae", "dsr_vae", "cvae", "role_vae")]
-results = pd.concat([latent.geometry_measures(run, corpus, each) for each in models])
-drawn = latent.examples(run, corpus, models[-1], 4)
+corpus, seed, used = load_corpus(run), run.settings.seed, run.settings.latent
 
 # %% [markdown]
-# The supervised models of the paper are given each definition's roles along with its words. The CVAE's
-# decoder also needs roles; between two definitions there are none to give it, so it takes those that it
-# decodes from the code.
-#
+# The models are those of notebooks 2 and 3. The label-fed (`dsr_vae`) and conditional (`cvae`) encoders read each
+# definition's roles along with its words. The plain VAE (`vae`) and the one with separate posteriors read words alone.
+# A few examples can be made to show anything, so ours are drawn at random among those of about eight words, and each
+# kind is then measured over many.
+
+
+# %%
+@stored
+def encoded(model, definitions):
+    return model.encode(definitions)
+
+
+kinds = [("vae", "joint"), ("dsr_vae", "joint"), ("dsr_vae", "separate"), ("cvae", "joint")]
+trained = {t.name: t for t in (trained_vae(run, corpus, k, posterior=p) for k, p in kinds)}
+models, test = {name: each.model for name, each in trained.items()}, corpus.test.head(10_000)
+codes = {name: encoded(model, test) for name, model in models.items()}
+
+readable = (test["text"].str.split().str.len() - 8).abs().nsmallest(max(4, len(test) // 4))
+drawn = list(test.loc[readable.index].sample(4, random_state=seed).itertuples())
+
+# %% [markdown]
 # ## Moving one dimension (the paper's Table 2)
 #
-# A traversal holds every dimension of a code but one, and decodes as that one moves. If the dimension
-# stands for one factor, only that part of the text should change. Here it is the dimension that varies
-# most across test definitions, moved in steps of its own standard deviation. Step 0 is the model's
-# reconstruction. Each text highlights what is new since the one above it.
+# A **traversal** holds every dimension of a code but one, and decodes as that one moves. If the dimension stands for
+# one factor, only that part of the text should change. Here it is the dimension that varies most, moved in steps of its
+# own standard deviation, so step 0 is the model's reconstruction. Each text highlights what is new since the one above
+# it. The conditional VAE's decoder takes the roles that it decodes from the code.
+
 
 # %%
-steps = np.arange(-3, 4)
-say(f"The definition is {quoted(drawn['text'][0])}.")
-paths = {each.name: latent.traversal(corpus, each, drawn[:1], steps) for each in models}
-show_paths(paths, steps, "step")
+def show_paths(paths, steps, title):
+    columns = [map(changed, path, [path[0], *path]) for path in paths.values()]
+    labels = [plain(f"{step:g}") for step in steps]
+    show_marked(list(zip(labels, *columns, strict=True)), [title, *paths])
+
+
+def show_traversal(definition, rank=0):
+    paths, steps = {}, np.arange(-3, 4)
+    for name, model in models.items():
+        spread, z = codes[name].std(0), model.encode([definition]).repeat(len(steps), axis=0)
+        dimension = np.argsort(-spread)[rank]
+        z[:, dimension] += steps * spread[dimension]
+        paths[name] = model.decode(z)
+    show_paths(paths, steps, "step")
+
+
+say(f"The definition is {quoted(drawn[0].text)}.")
+show_traversal(drawn[0])
 
 # %% [markdown]
-# To measure it, each of many definitions has one of the sixteen most varied dimensions moved by three
-# standard deviations, up or down. `changes_text` is how often anything happens. Where something does,
-# `share_changed` is the share of the words that differ, and `in_one_place` is how often they form a
-# single stretch while the rest stays.
+# From one example each, the paper finds that the texts change in few places, and the conditional VAE's most
+# locally. To measure that, each of many definitions has one of the sixteen most varied dimensions moved by three standard
+# deviations, up or down. `changes_text` is how often anything happens. Where something does, `share_changed` is the
+# share of the words that differ, and `in_one_place` is how often they form a single stretch while the rest stays.
+
 
 # %%
-show_source(geometry.locality)
-show_table(with_intervals(results, ["changes_text", "share_changed", "in_one_place"]))
-value = results.pivot_table("value", "metric", "model", sort=False, dropna=False)
+def locality(before, after):
+    old, new = before.split(), after.split()
+    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    same = sum(end - start for tag, start, end, _, _ in edits if tag == "equal")
+    places = sum(tag != "equal" for tag, *_ in edits)
+    return {
+        "changes_text": float(places > 0),
+        "share_changed": 1 - same / max(len(old), len(new)) if places else np.nan,
+        "in_one_place": float(places == 1 and same > 0) if places else np.nan,
+    }
+
+
+@stored
+def written_along(model, paths):
+    return model.decode_paths(paths)
+
 
 # %%
-often = [f"`{name}` {share:.0%}" for name, share in value.loc["changes_text"].items()]
-local = value.reindex(["in_one_place"]).iloc[0].dropna()
-say(
-    f"A move changes the text this often: {listed(often)}. "
-    f"The change is in one place this often: {listed(f'`{k}` {v:.0%}' for k, v in local.items())}."
-)
+count, parts = min(used.pairs, len(test) // 2), []
+for name, z in codes.items():
+    rng, spread, moved = np.random.default_rng(seed), z.std(0), z[:count].copy()
+    dimensions = rng.choice(np.argsort(-spread)[:16], count)
+    moved[np.arange(count), dimensions] += rng.choice([-3, 3], count) * spread[dimensions]
+    texts = written_along(models[name], np.stack([z[:count], moved], axis=1))
+    parts.append(means(pd.DataFrame(locality(*pair) for pair in texts), **trained[name].columns))
+show_table(with_intervals(pd.concat(parts), ["changes_text", "share_changed", "in_one_place"]))
+say(f"These are means over {count:,} test definitions, with 95% intervals.")
 
 # %% [markdown]
-# The two measures have to be read together, as a model that ignores its dimensions is never caught
-# changing too much. The role VAE is close to that case by design. A word is spread over all the
-# dimensions of a slot, with room for noise, so its unit of control is the block and not the dimension.
+# The measures must be read together: a model that ignores its dimensions is never caught changing too much.
 #
 # ## From one definition to another (the paper's Table 3)
 #
@@ -110,140 +152,248 @@ say(
 #
 # $$z_t = (1 - t)\, z_1 + t\, z_2, \qquad t = 0, 0.1, \dots, 1.$$
 
+
 # %%
-show_source(line)
-say(f"From {quoted(drawn['text'][1])} to {quoted(drawn['text'][2])}.")
-paths = {each.name: each.model.interpolate(drawn[1:2], drawn[2:3])[0] for each in models}
-show_paths(paths, np.linspace(0, 1, 11), "t")
+def show_line(first, second):
+    paths, t = {}, np.linspace(0, 1, 11)
+    for name, model in models.items():
+        z1, z2 = model.encode([first, second])
+        paths[name] = model.decode(np.outer(1 - t, z1) + np.outer(t, z2))
+    show_paths(paths, t, "t")
+
+
+say(f"From {quoted(drawn[1].text)} to {quoted(drawn[2].text)}.")
+show_line(drawn[1], drawn[2])
 
 # %% [markdown]
-# A smooth path takes small steps, and takes none that it must later undo. Let the distance between two
-# texts be the number of words to take out or put in. `directness` is the distance between the ends over
-# the sum of the steps: 1 if no word appears that belongs to neither end. `largest_step` is the longest
-# step over the distance between the ends: 0.1 for ten even steps, and 1 for a single jump.
-#
-# A toy case shows why both are needed.
+# A smooth path takes small steps, and none that it must later undo. Let the distance between two texts be the number of
+# words to take out or put in. `directness` is the distance between the ends over the sum of the steps: 1 if no word
+# appears that belongs to neither end. `largest_step` is the longest step over the distance between the ends: 0.1 for ten
+# even steps, and 1 for a single jump. A toy shows why both are needed.
+
 
 # %%
-toys = {
-    "gradual": ["a red bird", "a red fish", "a small fish"],
-    "one jump": ["a red bird", "a red bird", "a small fish"],
-    "detour": ["a red bird", "the old tree", "a small fish"],
-}
-show_table(pd.DataFrame({name: geometry.smoothness(path) for name, path in toys.items()}).T, 2)
+def smoothness(path):
+    bags = [Counter(re.findall(r"\w+", text.lower())) for text in path]
+    direct, *steps = (((a - b) + (b - a)).total() for a, b in pairwise([bags[-1], *bags]))
+    return {
+        "directness": direct / sum(steps) if direct else np.nan,
+        "largest_step": max(steps) / direct if direct else np.nan,
+        "texts_on_path": len(set(path)),
+    }
+
+
+middles = {"gradual": "a red fish", "one jump": "a red bird", "detour": "the old tree"}
+toys = {name: smoothness(["a red bird", text, "a small fish"]) for name, text in middles.items()}
+show_table(pd.DataFrame(toys).T, digits=2)
 
 # %%
-show_table(with_intervals(results, ["directness", "largest_step", "texts_on_path"]))
-
-# %% [markdown]
-# The ends of a path are what the model decodes, not the definitions themselves. A model that
-# reconstructs poorly therefore has a shorter way to go, between two vague texts. Notebook 10 asks the
-# other question about a path: whether its middle is still English.
-#
-# ## Arithmetic, samples and neighbours
-#
-# The same interface adds and subtracts codes. If a space were linear in meaning, $z_a - z_b + z_c$ would
-# do to $a$ what turns $b$ into $c$. The triple is made up, and differs in one word.
-
-# %%
-a, b, c = "a small bird of Africa", "a small tree of Asia", "a large tree of Asia"
-rows = [[plain(m.name), changed(m.model.arithmetic([a], [b], [c])[0], a)] for m in models]
-show_marked(rows, ["model", f"“{a}” − “{b}” + “{c}”"])
-
-# %% [markdown]
-# Draws from the prior show what a model takes a definition to be. Decoding is greedy, so all the variety
-# comes from $z$; `method="sample"` and `method="beam"` are the other choices. The CVAE's prior is given
-# the roles of the four drawn definitions, and the role VAE draws from its fitted prior.
-
-# %%
-given = {"cvae": {"roles": drawn}, "role_vae": {"spread": run.settings.editing.prior_spread}}
-samples = {m.name: m.model.sample(4, run.settings.seed, **given.get(m.name, {})) for m in models}
-show_table(pd.DataFrame(samples), index=False)
-
-# %% [markdown]
-# And a code's nearest neighbours show what a model takes to be alike: the wording, the subject, or the
-# shape.
-
-# %%
-pool = latent.shown(run, corpus)
-others = pool[pool["text"] != drawn["text"][3]].head(3000)
-say(f"Nearest to {quoted(drawn['text'][3])}, among {len(others):,} test definitions:")
-nearest = {m.name: m.model.nearest(drawn[3:4], others, 3)["text"] for m in models}
-show_table(pd.DataFrame(nearest), index=False)
+for name, z in codes.items():
+    paths = written_along(models[name], line(z[:count], z[count : 2 * count], 10))
+    parts.append(means(pd.DataFrame(map(smoothness, paths)), **trained[name].columns))
+moves = pd.concat(parts).assign(control="none")
+show_table(with_intervals(moves, ["directness", "largest_step", "texts_on_path"]))
+say(f"These are means over {count:,} pairs of test definitions, with 95% intervals.")
 
 # %% [markdown]
 # ## The whole space (the paper's Figure 4, Figure 6)
 #
-# The paper colours each definition by its differentia, from all quality to all event, and reads the
-# clusters as evidence of disentanglement. Both projections below start from the first fifty principal
-# components of the posterior means.
+# The paper colours each definition by its differentia, from all quality to all event, and reads the clusters as evidence
+# of disentanglement. Both projections start from the first fifty principal components of the codes.
+
 
 # %%
-share = pool["roles"].map(geometry.event_share)
-for method in run.settings.latent.projections:
+@stored
+def projected(codes, method, seed):
+    reduced = PCA(min(50, *codes.shape), random_state=seed).fit_transform(codes)
+    if method == "t-SNE":
+        start = "pca" if reduced.shape[1] > 1 else "random"
+        tsne = TSNE(perplexity=min(30, len(codes) / 4), max_iter=500, init=start, random_state=seed)
+        return tsne.fit_transform(reduced)
+    with warnings.catch_warnings(action="ignore"):  # UMAP's, on options that we do not use
+        from umap import UMAP
+
+        # Exact neighbours: UMAP's own search takes longer to compile than this takes to run.
+        near = closest(reduced, reduced, min(15, len(codes) - 1))
+        umap = UMAP(near[0].shape[1], precomputed_knn=near, random_state=seed, n_jobs=1)
+        return umap.fit_transform(reduced)
+
+
+# %%
+@style.styled
+def points_figure(points, event_share, method):
+    figure, axes = style.panels(2, 2, size=(8.4, 6.6))
+    inks = LinearSegmentedColormap.from_list("", [style.RED, "#8E6BB0", style.BLUE])
+    dots = {"cmap": inks.with_extremes(bad="#CCCCCC"), "vmin": 0, "vmax": 1, "plotnonfinite": True}
+    for ax, (name, xy) in zip(axes, points.items(), strict=True):
+        shown = ax.scatter(*xy.T, min(14, 15_000 / len(xy)), event_share, linewidths=0, **dots)
+        ax.set(title=name, xticks=[], yticks=[], xlabel=f"{method} 1", ylabel=f"{method} 2")
+    bar = figure.colorbar(shown, ax=axes, ticks=[0, 0.5, 1], shrink=0.5)
+    bar.set_ticklabels(["quality", "both", "event"])
+    return figure
+
+
+some = test["roles"].head(used.projected).map(Counter)
+quality, event = (some.str[f"DIFFERENTIA-{kind}"].fillna(0) for kind in ("QUALITY", "EVENT"))
+for method in used.projections:
+    points = {name: projected(z[: len(some)], method, seed) for name, z in codes.items()}
     run.figure(
         method.lower(),
-        projections_figure(latent.projections(run, corpus, models, method), share),
-        f"{method} of {len(pool):,} test definitions, coloured by the share of the differentia's "
-        "words that are an event. Grey ones have no differentia. One seed.",
+        points_figure(points, event / (quality + event), method),
+        f"{method} of {len(some):,} test definitions (the paper has 9,370), coloured by the share of "
+        "the differentia's words that are an event. Grey ones have no differentia. One seed.",
     )
 
 # %% [markdown]
-# Such pictures keep neighbours together and little else: the sizes of the clusters and the gaps between
-# them mean nothing. What they suggest can be measured in the code itself. A definition's **pattern** is
-# its roles in order, and `purity` is the share of its ten nearest neighbours with the same pattern.
-
-# %%
-show_table(with_intervals(results, ["purity"]))
-purity = results[results["metric"] == "purity"].set_index("model")
-say(
-    f"Neighbours picked at random would give {purity['floor'].iloc[0]:.2f}. The purest space is that "
-    f"of `{purity['value'].idxmax()}`, at {purity['value'].max():.2f}, and the plain VAE has "
-    f"{purity.loc['vae', 'value']:.2f}."
-)
-
-# %% [markdown]
-# ## Learning or leakage?
+# ## Measuring the clusters
 #
-# The pattern is computed from the roles, and the joint `dsr_vae` and the CVAE are handed the roles. So pure
-# neighbourhoods may show only that a code kept what it was given. Four controls tell the two apart. `role_counts`
-# is no model, just the number of words with each role. `untrained` is the same encoder with fresh weights.
-# `shuffled_roles` is a twin that is always given the roles of another definition of the same length. And
-# `roles_withheld` is the trained model reading words alone. Those that can write are put through the
-# traversals and interpolations too.
+# Such pictures keep neighbours together and little else: the sizes of the clusters and the gaps between them mean
+# nothing. What they suggest can be measured in the code itself. A definition's **pattern** is its roles in order, and
+# its **purity** is the share of its ten nearest neighbours that have the same pattern. Here are some neighbours.
+
 
 # %%
-results = pd.concat([results, latent.geometry_controls(run, corpus, models)], ignore_index=True)
-every = results.sort_values("model", kind="stable")
-told_apart = (", " + every["control"]).mask(every["control"].isin(["none", "role_counts"]), "")
-every = every.assign(model=every["model"] + told_apart)
-show_table(with_intervals(every, ["purity", "changes_text", "in_one_place", "directness"]))
+@stored
+def neighbours(codes):
+    search = NearestNeighbors(n_neighbors=min(10, len(codes) - 1)).fit(codes)
+    return search.kneighbors(return_distance=False)  # none is its own neighbour
+
+
+patterns = test["roles"].map(role_pattern).to_numpy()
+
+
+def purity_of(codes):
+    return (patterns[neighbours(codes)] == patterns[:, None]).mean(1)
+
+
+show_roles(drawn[3:])
+for name in ("vae", "cvae"):
+    say(f"Its nearest three in `{name}`:")
+    show_roles(test.iloc[neighbours(codes[name])[drawn[3].Index, :3]])
 
 # %% [markdown]
-# The paper's claim needs the label-fed VAE to be purer than the plain one, which is the first row below. To
-# be more than leakage, it should also lead each control, and keep its lead on words alone.
+# The pattern is computed from the roles, and two of the encoders are handed the roles. So pure neighbourhoods may show
+# only that a code kept what it was given. Three controls tell learning from that leakage. The **untrained** encoder has
+# fresh weights. On **words alone**, a trained encoder has its roles withheld. And `role_counts` is no model, just the
+# number of words with each role. We call it a **ceiling**, because it is made of the very labels that are scored. It
+# is not a bound: a count has lost the order of the roles, and a code that keeps the order can pass it.
 
 # %%
-gaps = controls.purity_differences(results)
-show_table(gaps.drop(columns="question"), digits=2, index=False)
-answer = controls.answers(gaps, questions=["clusters"]).iloc[0]
-say(
-    f"Is the label-fed VAE purer than the plain one? **{answer['appears'].capitalize()}.** "
-    f"Is it clearly ahead of every control too? **{answer['survives'].capitalize() or 'There is none to test'}.**"
+counted = {"model": "role_counts", "corpus": corpus.name}
+spaces = [(counted, "role_counts", role_counts(test))]
+for name, model in models.items():
+    columns = trained[name].columns
+    spaces.append((columns, "none", codes[name]))
+    spaces.append((columns, "untrained", encoded(model.untrained(seed), test)))
+    if model.reads_roles:
+        spaces.append((columns, "roles_withheld", encoded(model, test[["text"]])))
+
+sizes = pd.Series(patterns).value_counts()
+chance = (sizes * (sizes - 1)).sum() / (len(test) * (len(test) - 1))
+purity = pd.concat(
+    means(pd.DataFrame({"purity": purity_of(z)}), floor=chance, **columns, control=control)
+    for columns, control, z in spaces
+)
+heads = {"none": "as it is", "untrained": "untrained", "roles_withheld": "words alone"}
+rows = purity.assign(metric=purity["control"].map(heads).fillna("as it is"))
+show_table(with_intervals(rows, list(heads.values())).assign(chance=f"{chance:.2f}"))
+say(f"This is the mean purity of {len(test):,} test definitions, with 95% intervals.")
+
+# %% [markdown]
+# ## The paper's claim
+#
+# It is *replicated* if both models that are handed the roles, as the paper's account of training has it, are purer than
+# the plain VAE by more than their intervals, and *in part* if one is. The answer at the top also says whether either
+# keeps half of its lead on words alone.
+
+
+# %%
+def above(ours, theirs):
+    """1 or −1 where the intervals are apart, and otherwise 0."""
+    return int(ours["low"] > theirs["high"]) - int(ours["high"] < theirs["low"])
+
+
+def verdict(signs, leads, leads_on_words):
+    if max(signs) < 0:
+        return "not replicated", "Supervised codes cluster by their roles less than plain ones do."
+    if max(signs) == 0:
+        return "inconclusive", "This run cannot tell whether supervised codes cluster by role."
+    judged, which = ("replicated", "Supervised") if min(signs) > 0 else ("in part", "Some")
+    each = zip(signs, leads, leads_on_words, strict=True)
+    kept = any(sign > 0 and on_words >= lead / 2 for sign, lead, on_words in each)
+    how = "even from words alone" if kept else "but mostly when the encoder is handed those roles"
+    return judged, f"{which} codes cluster by their roles, {how}."
+
+
+# %%
+by = {control: own.set_index("name") for control, own in style.named(purity).groupby("control")}
+own, words, ceiling = by["none"], by["roles_withheld"], by["role_counts"].iloc[0]
+pure, alone, fresh = own["value"], words["value"], by["untrained"]["value"]
+fed = ["dsr_vae", "cvae"]
+signs = [above(own.loc[name], own.loc["vae"]) for name in fed]
+judged, headline = verdict(signs, pure[fed] - pure["vae"], alone[fed] - pure["vae"])
+claim = Claim(
+    source="Carvalho et al.",
+    claim="Supervised codes cluster by their roles",
+    published="t-SNE and UMAP plots",
+    found=f"purity {pure['vae']:.2f} → {pure['dsr_vae']:.2f} (label-fed), {pure['cvae']:.2f} "
+    f"(conditional); on words alone {alone['dsr_vae']:.2f}, {alone['cvae']:.2f}; untrained "
+    f"{fresh['dsr_vae']:.2f}, {fresh['cvae']:.2f}; separate posteriors "
+    f"{pure['dsr_vae (separate)']:.2f}; role counts {ceiling['value']:.2f}",
+    verdict=judged,
+    value=pure["dsr_vae"] - pure["vae"],
+)
+show_table(pd.DataFrame([dict(claim)]).drop(columns=["source", "value"]), index=False)
+
+# %%
+names = {"vae": "plain VAE", "dsr_vae": "label-fed VAE", "cvae": "conditional VAE"}
+passing = " and the ".join(names[name] for name in fed if above(own.loc[name], ceiling) > 0)
+passed = f"is passed by the {passing}" if passing else "neither clearly passes"
+no_roles = pd.concat([own.loc[["vae", "dsr_vae (separate)"]], words]).drop(columns="model")
+run.finding(
+    headline,
+    f"Of a definition's nearest neighbours, {pure['vae']:.0%} have its pattern of roles in the plain "
+    f"VAE, {pure['dsr_vae']:.0%} in the label-fed VAE and {pure['cvae']:.0%} in the conditional VAE; "
+    f"chance is {chance:.0%}.",
+    f"On words alone, those two get {alone['dsr_vae']:.0%} and {alone['cvae']:.0%}.",
+    f"Counting the roles, with no model, gives {ceiling['value']:.0%}, a ceiling that {passed}.",
+    bars={
+        "Neighbours with the same roles: given the roles": pd.concat(
+            [own.loc[fed], by["role_counts"]]
+        ),
+        "From words alone": no_roles,
+    },
+    labels=names | {"dsr_vae (separate)": "separate posteriors", "role_counts": "role counts"},
+    caption=f"Purity of {len(test):,} test definitions, with 95% intervals, for one seed.",
+    claims=[claim],
 )
 
 # %% [markdown]
 # ## What this does not show
 #
-# Intervals are over definitions, for one trained model of each kind; notebook 5 has several seeds. A
-# supervised encoder never met a definition without roles in training, so words alone are a hard test for it.
-# Distances count words and not meanings, so a paraphrase is as far away as any other change.
+# Intervals are over definitions, for one trained model of each kind. Notebook 5 has several seeds, and twins trained on
+# shuffled roles. An encoder that reads roles never met a definition without them in training, so words alone are a hard
+# test for it; the model with separate posteriors is the one that was trained that way. The ends of a path are what the
+# model decodes, so one that reconstructs poorly has a shorter way to go, between two vague texts. And distances count
+# words, not meanings.
 #
-# **Things to try.** `--set seed=1` trains other models and draws other examples.
-# `model.interpolate(texts, others, "location")` moves one block of the role VAE and leaves the rest.
+# **Things to try.** In a new cell, move the second most varied dimension, or walk between definitions of your own. Plain
+# strings are encoded from their words alone. Each model can also add and subtract codes, and draw from its prior.
+#
+# ```python
+# show_traversal("a small tree with white flowers", rank=1)
+# show_line("a small bird of Africa", "a tool for cutting wood")
+# (text,) = models["vae"].arithmetic(["a small bird"], minus=["a small tree"], plus=["a large tree"])
+# show_table(pd.DataFrame({"text": [text, *models["cvae"].sample(3)]}))
+# ```
+#
+# ## Reference
+#
+# Carvalho, D. S., Mercatali, G., Zhang, Y. and Freitas, A. (2023). Learning disentangled representations for natural
+# language definitions. *Findings of EACL*.
 
 # %%
-run.finish(results)
+run.finish(moves, purity)
 
 # %% tags=["setup"]
 opening.show(run)

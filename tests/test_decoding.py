@@ -8,7 +8,6 @@ import torch
 
 import unbraid
 from unbraid.definitions.decoding import Decoding, beam_search, search
-from unbraid.definitions.measures import geometry
 from unbraid.definitions.pieces import END
 from unbraid.definitions.settings import VAESettings
 from unbraid.definitions.vae_training import train_vae
@@ -104,13 +103,3 @@ def test_wrong_arguments_are_named(model, few):
     ]:
         with pytest.raises(unbraid.InputError, match=message):
             call()
-
-
-def test_measures_of_paths_and_neighbourhoods():
-    detour = geometry.smoothness(["a red bird", "the old tree", "a red fish"])
-    assert (detour["directness"], detour["largest_step"]) == (2 / 12, 3)
-    assert geometry.locality("a red bird flies", "a big bird flies")["in_one_place"] == 1
-    assert geometry.locality("a red bird flies", "a big bird sings")["in_one_place"] == 0
-    codes = np.repeat([[0.0], [9.0]], 11, axis=0)
-    assert geometry.neighbour_purity(codes, ["a"] * 11 + ["b"] * 11).mean() == 1
-    assert geometry.chance_purity(["a", "a", "b", "b"]) == 1 / 3
