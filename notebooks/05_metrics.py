@@ -13,12 +13,18 @@
 #
 # A code is **disentangled** if each dimension follows one factor, such as whether a definition names a place.
 # Carvalho et al. (2023) measure that with eight metrics, and report that training with role labels helps. We
-# repeat their test, and add controls that get the same labels and learn nothing from them.
+# repeat their test. Their supervised encoders are handed the labels from which the factors are computed, so we
+# also ask what is left when they read the words alone.
 
 # %% tags=["setup"]
 from unbraid.report.opening import Answer
 
 opening = Answer()
+
+# %% [markdown]
+# This notebook reads the settings `seed`, `data`, `sweep`, `scoring`, `vae`, `training`, `role_vae`,
+# `editing.grouping`, `editing.training` and `editing.train_words`. To change one, type it in the parameters cell and
+# run all cells again, as in `settings = {"sweep.more_seeds": [1, 2]}`. `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -28,52 +34,71 @@ out = None
 # %% tags=["setup"]
 import numpy as np
 import pandas as pd
+from scipy.stats import t as student
+from sklearn.linear_model import LogisticRegression
 
 import unbraid
 from unbraid import metrics
-from unbraid.pipeline.findings import controls, verdicts
+from unbraid.pipeline.corpus import load_corpus
+from unbraid.pipeline.finding import Claim
 from unbraid.pipeline.run import Run
-from unbraid.pipeline.scoring import held_out_factors
-from unbraid.pipeline.sweep.baselines import audited, baseline_scores, first_corpus
-from unbraid.report import plots, scores, study
-from unbraid.report.display import quoted, say, show_source, show_table
+from unbraid.pipeline.scoring import held_out_factors, length_scores, role_count_scores
+from unbraid.pipeline.stored import stored
+from unbraid.pipeline.sweep.cells import cells
+from unbraid.report import plots, style
+from unbraid.report.display import listed, quoted, say, show_source, show_table
 from unbraid.runner.sweep import sweep_results
 
 run = Run("05_metrics", profile, settings, out)
-sweep, baselines = sweep_results(run), baseline_scores(run)
-everything = pd.concat([sweep, baselines], ignore_index=True)
-narrow, plain = everything[everything["variant"] != "wide"], sweep[sweep["variant"].isna()]
-cell_run, corpus = first_corpus(run)
-scoring = cell_run.settings.scoring
-grouping, reading = sweep["grouping"].dropna().iloc[0], scoring.reading
 
 # %% [markdown]
-# ## All eight metrics
+# ## z-diff, on a toy
 #
-# The plain VAE is `vae`, the label-fed one `dsr_vae` and the conditional one `cvae`; notebook 2 draws them.
-# Hollow marks are their controls.
+# Each metric takes the codes $z$ of held-out definitions and their factors $y_1 \dots y_K$. The paper's clearest gain is
+# on **z-diff** (Higgins et al. 2017). Draw $L$ pairs that agree on one factor $k$, and average their differences:
+#
+# $$d = \frac{1}{L} \sum_{l=1}^{L} \big|\, z^{(l)} - z'^{(l)} \big|, \qquad y_k^{(l)} = y_k'^{(l)}.$$
+#
+# If some dimensions follow factor $k$, then $d$ is small there. The score is how often a linear classifier can tell $k$
+# from $d$. It is tested on other rows than it learns from, or noise would score well.
+
 
 # %%
-top = verdicts.largest(narrow[(narrow["corpus"] == corpus.name) & (narrow["grouping"] == grouping)])
-shown = top[(top["reading"] == reading) & (top["control"] != "earlier_epoch")]
-shown = shown.assign(model=shown["model"].mask(shown["control"] == "length", "length"))
-shown = shown.drop_duplicates(["model", "control", "metric", "seed"])
-run.figure(
-    "scores",
-    scores.scores_figure(verdicts.pooled(shown, ["model", "control"])),
-    f"The eight metrics on {len(corpus.test):,} test definitions; higher is better in every panel. "
-    f"Lines are 95% intervals over training seeds ({shown['seed'].nunique()} at most), or over "
-    "definitions where there is one seed.",
-)
+def z_diff(z, y, rng, points=40, pairs=16):
+    def difference(k, rows):
+        some = rng.choice(rows, pairs)
+        alike = [rng.choice(rows[(y[rows, k] == y[i, k]) & (rows != i)]) for i in some]
+        return np.abs(z[some] - z[alike]).mean(axis=0)
+
+    fixed = np.repeat(range(y.shape[1]), points)
+    train, test = ([difference(k, rows) for k in fixed] for rows in np.split(np.arange(len(z)), 2))
+    return LogisticRegression().fit(train, fixed).score(test, fixed)
+
 
 # %% [markdown]
-# ## What each metric asks
-#
-# Each takes the posterior means $z$ of held-out definitions and their factors $y_1 \dots y_K$.
+# Take three independent factors and three codes for them. The first gives each factor a dimension. The second is the
+# first, rotated: all the information is there, but every dimension mixes the factors. The third is noise.
+
+# %%
+rng = np.random.default_rng(run.settings.seed)
+y = rng.integers(4, size=(1000, 3))
+aligned = y + rng.normal(scale=0.1, size=y.shape)
+toys = {"aligned": aligned, "rotated": aligned @ (np.eye(3) - 2 / 3)}
+toys["noise"] = rng.normal(size=y.shape)
+scored = {
+    name: unbraid.score(z, y, protocol=run.settings.scoring.protocol) for name, z in toys.items()
+}
+toy = pd.DataFrame({name: table["value"] for name, table in scored.items()})
+toy.loc["z_diff, as above"] = [z_diff(z, y, rng) for z in toys.values()]
+show_table(toy.assign(floor=scored["noise"]["floor"]), digits=2)
+
+# %% [markdown]
+# The last column is the **floor**: the same metric after the factors' rows have been shuffled. It is seldom zero, and a
+# score is evidence only by its distance from it. Compare what the rotation does to z-diff and to MIG: z-diff mostly
+# shows that a code holds the factors, and says less of whether it keeps them apart. The other metrics ask:
 #
 # | Metric | Its question | Source |
 # |---|---|---|
-# | z-diff | From differences between codes that share a factor's value, can a linear classifier tell which factor it is? | Higgins et al. 2017 |
 # | z-min-var | When a factor is held fixed, does the dimension that varies least give it away? | Kim and Mnih 2018 |
 # | MIG | Does one dimension know much more about a factor than any other does? | Chen et al. 2018 |
 # | modularity | Does each dimension know about one factor only? | Ridgeway and Mozer 2018 |
@@ -82,9 +107,7 @@ run.figure(
 # | completeness | Does it need only one dimension for each factor? | the same |
 # | informativeness | How often does it predict the factor's value? | the same |
 #
-# The paper marks z-min-var and informativeness as errors, while the code that it follows returns
-# accuracies, so `unbraid.score` gives both under separate names. The mutual information gap shows the
-# spirit of them all. With $j_1$ and $j_2$ the two dimensions that say most about $y_k$,
+# The mutual information gap (MIG) is the strictest. With $j_1$ and $j_2$ the two dimensions that say most about $y_k$,
 #
 # $$\mathrm{MIG} = \frac{1}{K} \sum_k \frac{I(z_{j_1}; y_k) - I(z_{j_2}; y_k)}{H(y_k)}.$$
 
@@ -92,215 +115,410 @@ run.figure(
 show_source(metrics.mutual_information_gap)
 
 # %% [markdown]
-# ## A toy case, where the answer is known
-#
-# Take three independent factors and three codes for them. The first gives each factor a dimension.
-# The second is the first, rotated: all the information is there, but every dimension mixes the
-# factors. The third is noise.
-
-# %%
-rng = np.random.default_rng(run.settings.seed)
-toy = rng.integers(4, size=(1500, 3))
-aligned = toy + rng.normal(scale=0.1, size=toy.shape)
-rotation = np.eye(3) - 2 / 3
-codes = {"aligned": aligned, "rotated": aligned @ rotation, "noise": rng.normal(size=toy.shape)}
-protocol = run.settings.scoring.protocol
-toy_scores = {name: unbraid.score(z, toy, protocol=protocol) for name, z in codes.items()}
-columns = {name: table["value"] for name, table in toy_scores.items()}
-show_table(pd.DataFrame(columns | {"floor of noise": toy_scores["noise"]["floor"]}), digits=2)
-
-# %% [markdown]
-# The last column is the **floor**: the same metric after the factors' rows have been shuffled, which
-# cuts every tie to the code. It is what a metric says about nothing, and it is seldom zero. For z-diff
-# and z-min-var it is $1/K$, for explicitness one half, and for informativeness about the share of the
-# commonest value. Modularity rewards a dimension whose tiny, accidental information about one factor
-# happens to exceed its tinier information about the others. A score is evidence only by its distance
-# from its floor.
-#
-# ## The real factors
-#
-# The metrics were designed for independent factors, and ours are not. Where two factors are tied, a
-# dimension that follows one must also say something about the other.
-
-# %%
-factors = held_out_factors(cell_run, corpus)
-association = metrics.factor_association(factors)
-run.figure(
-    "factors",
-    plots.heat_maps({"": association}, "factor", "factor", "normalised mutual information"),
-    f"Association between the factors in {len(factors):,} test definitions, under the "
-    f"{run.settings.scoring.reading} reading: 0 is independence and 1 identity.",
-)
-for note in factors.attrs["notes"]:
-    say(quoted(note))
-
-# %% [markdown]
 # ## The models
 #
-# The paper crosses three corpora, three models and four latent sizes, and scores each model under four
-# groupings. Here each such **cell** is a run of `notebooks/cell.ipynb`, with its own folder under
-# `cells/`. The table gives means at the largest size on the first corpus; the results file has every cell.
-# `late_gain` is the share by which the validation loss fell in the last fifth of training.
+# Each model is a **cell** of a sweep: one corpus, kind, latent size and seed, trained and scored by a run of
+# `notebooks/cell.ipynb`. The *main* cells have the profile's width. The *wide* ones, if the profile has any, have the
+# published width, batch and epochs. These are the cells of the first corpus at the largest latent size.
 
 # %%
-first = sweep[(sweep["corpus"] == corpus.name) & (sweep["variant"] != "shuffled")]
-tables = {
-    f"{width:.0f} wide": study.training_table(verdicts.largest(rows), verdicts.undertrained(sweep))
-    for width, rows in first.groupby("hidden_size")
-}
-show_table(pd.concat(tables).droplevel("corpus").drop(columns="undertrained"), digits=1)
+sweep, planned = sweep_results(run), cells(run.settings)
+own = run.but(planned[0].changes(run.settings))
+corpus, scoring = load_corpus(own), own.settings.scoring
+sets = sweep["variant"].eq("wide").map({False: "main", True: "wide"})
+width = sweep.groupby(sets)["hidden_size"].transform("first").astype(str)
+sweep["cells"] = sets + " (" + width + ")"
+first = sweep[(sweep["corpus"] == corpus.name) & sweep["controlled"]]
+measured = first[first["control"].isna() & (first["variant"] != "shuffled")]
+training = measured.pivot_table("value", ["cells", "model"], "metric")
+training["seeds"] = measured.groupby(["cells", "model"])["seed"].nunique()
+show_table(training[["seeds", "train_definitions", "epochs", "reconstruction", "kl", "bleu"]], 1)
+
+# %%
+missing, old = len(planned) - sweep["cell"].nunique(), sweep.query("outdated")["cell"].nunique()
+if missing:
+    say(f"Of the sweep's {len(planned)} cells, {missing} have not been trained.")
+if old:
+    say(
+        f"{old} cells were scored before explicitness and z-min-var were corrected, and kept no "
+        "codes. They are left out of those two metrics, and count in the other six."
+    )
+
+# %% [markdown]
+# ## The real factors
+#
+# The paper does not say what a factor's value is. The authors' later code takes the sequence of its role labels, which we
+# call the `pattern` **reading**, and lead with. It could also be how long its span is (`extent`), or the class of its
+# head word (`content`). The metrics were designed for independent factors, and these are not: a dimension that follows
+# one must say something about the others.
+
+# %%
+grouping = first["grouping"].dropna().iloc[0]
+scores = first[first["grouping"] == grouping]
+reading = "pattern" if "pattern" in set(scores["reading"]) else scoring.reading
+factors = held_out_factors(own.but({"scoring.reading": reading}), corpus)
+association = {"": metrics.factor_association(factors)}
+run.figure(
+    "factors",
+    plots.heat_maps(association, "factor", "factor", "normalised mutual information"),
+    f"Association between the factors in {len(factors):,} test definitions, under the "
+    f"{reading} reading: 0 is independence and 1 identity.",
+)
+
+# %% [markdown]
+# Two codes need no model. One is a definition's length. The other counts its words of each role, and is a **ceiling**:
+# the factors are computed from the roles, so it has been told the answer, with a dimension for each role. It does not bound
+# every metric, as a code with many dimensions for a factor can pass it on z-diff.
+
+# %%
+views = [own.but({"scoring.reading": name}) for name in scores["reading"].unique()]
+baselines = pd.concat(f(view, corpus) for view in views for f in (role_count_scores, length_scores))
+both = pd.concat(
+    [scores, baselines.assign(cells="no model", control="none", seed=own.settings.seed)]
+)
+authors = both[both["reading"] == reading]
 
 # %% [markdown]
 # ## Beside the published scores (the paper's Table 4)
 #
-# The paper does not say what a factor's value is. The authors' later code takes the sequence of its role
-# labels, our `pattern` reading, so that is what stands beside their figures. The two are still not
-# strictly comparable, as theirs come from another labeller. Arrows mark errors. A published figure
-# that lies near our floor may be chance. The other corpora and widths, and the intervals, are in
-# [the results file](../results/05_metrics.csv).
+# The paper marks z-min-var and informativeness as errors, so lower is better there. Its figures come from another labeller,
+# and have no floor: one that lies near our floor may be chance. Ours are means over the seeds above, and
+# [the results file](../results/05_metrics.csv) has each with its interval.
 
 # %%
-trained = verdicts.largest(sweep).query("control == 'none' and grouping == @grouping")
-compared = "pattern" if "pattern" in set(trained["reading"]) else reading
-rows = trained.query("reading == @compared and corpus == @corpus.name")
-rows = rows[rows["hidden_size"] == rows["hidden_size"].max()]
-four = study.table_four(rows).droplevel(0)
-floor = four.xs("floor", level=1).mean()
-four = four.drop(["±", "floor"], level=1)
-four.loc[("our floor", ""), :] = floor
-show_table(four, digits=2)
-say(
-    f"On {quoted(corpus.name)}, with LSTMs {rows['hidden_size'].max():.0f} wide (the paper's are 512), "
-    f"grouping {grouping} and the `{compared}` reading."
-)
-
-# %% [markdown]
-# ## Learning or leakage?
-#
-# The factors are computed from the roles, and the supervised encoders are handed the roles. A code could
-# score well just by passing them on. Each control takes away one thing:
-#
-# | Control | What it is | What it lacks |
-# |---|---|---|
-# | `role_counts` | How many words have each role, as the code | A model |
-# | `untrained` | The same encoder with fresh weights | Training |
-# | `shuffled_roles` | Trained and scored with the roles of another definition of the same length | The right roles |
-# | `shuffled_in_training` | That model, given the right roles when it is scored | Any lesson in how roles go with words |
-# | words alone | The trained model with the `roles_withheld`, which it never met in training | The labels |
-# | `length` | The number of words, as a code of one dimension | Everything else |
-#
-# Here is each supervised model's lead over the plain VAE and over each control, on the two metrics that the
-# paper finds improved throughout, with 95% intervals over the seeds. A lead that is learnt should be positive
-# in every row.
-
-# %%
-differences = controls.differences(narrow, grouping, reading)
-rq1 = differences.query("question == 'RQ1'").rename(columns={"contrast": "model"})
-if len(rq1):
-    show_table(scores.with_intervals(rq1, list(verdicts.CONSISTENT)))
-
-# %%
-wide = sweep.query("variant == 'wide' and grouping == @grouping and reading == @reading")
-wide = wide.query("metric == 'z_diff'").groupby(["model", "control"])["value"].mean()
-if {"vae", "dsr_vae"} <= set(wide.index.get_level_values("model")):
-    fed = wide["dsr_vae"]
-    say(
-        f"Those are the narrow models. At the greater width, with one seed, the label-fed VAE's z-diff is "
-        f"{fed['none']:.2f}, against {fed['untrained']:.2f} untrained. On words alone it is "
-        f"{fed['roles_withheld']:.2f}, and the plain VAE's {wide['vae', 'none']:.2f}."
-    )
-
-# %% [markdown]
-# The paper makes four claims. We grant one if all its differences lie above zero, interval and all, and deny
-# it if any lies wholly below. For the groupings the difference is in the lead over the floor, with modularity
-# reversed as in the paper.
-
-# %%
-unfinished = verdicts.unfinished_cells(plain)
-answers = controls.answers(differences, trained_enough=not unfinished)
-say(study.answer_sentences(answers, differences))
-if unfinished:
-    say("These models saw too few definitions, or ignore their codes, so no claim is decided.")
-
-# %% [markdown]
-# So far a factor's value has been how long its span is (`extent`). It could also be its labels (`pattern`),
-# or the class of its head word (`content`). The supervised encoders are handed the first two, and only the
-# last is about what a definition says. Does supervision help under each?
-
-# %%
-by_reading = {
-    name: controls.answers(controls.differences(narrow, grouping, name), not unfinished).loc["RQ1"]
-    for name in top["reading"].unique()
+eight = ["z_diff", "z_min_var_error", "mig", "modularity", "explicitness", "disentanglement"]
+eight += ["completeness", "informativeness_error"]
+published = {
+    ("wordnet", "vae"): [0.700, 0.482, 0.067, 0.793, 0.519, 0.022, 0.013, 0.364],
+    ("wordnet", "dsr_vae"): [0.691, 0.503, 0.057, 0.804, 0.532, 0.021, 0.013, 0.361],
+    ("wordnet", "cvae"): [0.770, 0.532, 0.059, 0.765, 0.527, 0.031, 0.017, 0.399],
+    ("wiktionary", "vae"): [0.597, 0.400, 0.112, 0.535, 0.584, 0.014, 0.013, 0.377],
+    ("wiktionary", "dsr_vae"): [0.619, 0.385, 0.095, 0.424, 0.593, 0.011, 0.013, 0.373],
+    ("wiktionary", "cvae"): [0.635, 0.430, 0.065, 0.629, 0.616, 0.013, 0.011, 0.385],
+    ("wikipedia", "vae"): [0.575, 0.398, 0.046, 0.771, 0.545, 0.007, 0.007, 0.375],
+    ("wikipedia", "dsr_vae"): [0.630, 0.386, 0.041, 0.745, 0.557, 0.007, 0.007, 0.373],
+    ("wikipedia", "cvae"): [0.647, 0.420, 0.037, 0.757, 0.600, 0.005, 0.004, 0.374],
 }
-asked = {"appears": "beats the plain VAE", "survives": "beats the controls too"}
-show_table(pd.DataFrame(by_reading).loc[list(asked)].rename(index=asked))
+published = pd.DataFrame(published, eight).T
 
-# %% [markdown]
-# ## Would longer training change it?
-#
-# If the scores were still climbing towards the role counts, more epochs might settle the matter
-# differently. Epoch 0 is the untrained encoder. The last point is the model that is kept, whose weights are
-# those that validated best: where `late_gain` is zero, they come from an earlier epoch.
 
 # %%
-view = everything.query("corpus == @corpus.name and grouping == @grouping and reading == @reading")
-if "epoch" in view:
-    curves = study.by_epoch(sweep, view)
-    run.figure(
-        "epochs",
-        study.epochs_figure(curves, ["z_diff", "explicitness", "mig", "disentanglement"]),
-        f"Scores on the test definitions along training. Dots are single seeds "
-        f"({curves.dropna(subset='epoch')['seed'].nunique()}), and lines their means.",
+def show_table_four(rows, name):
+    rows = rows[rows["control"] == "none"]
+    table = rows.pivot_table("value", ["cells", "model"], "metric").reindex(columns=eight)
+    table.loc[("no model", "floor"), :] = (
+        rows.dropna(subset="cell").groupby("metric")["floor"].mean()
     )
+    theirs = published[published.index.get_level_values(0) == name]
+    show_table(pd.concat([table, theirs.rename({name: "published"})]), digits=2)
+    say(f"On {quoted(name)}, with grouping {grouping} and the `{reading}` reading.")
+
+
+show_table_four(authors, corpus.name)
+others = sweep.query("controlled and grouping == @grouping and reading == @reading")
+for name, rows in others[others["corpus"] != corpus.name].groupby("corpus"):
+    show_table_four(rows, name)
+
+# %% [markdown]
+# ## Learning, or passing the labels on?
+#
+# Each control takes one thing away from a model.
+#
+# | Control | What it is |
+# |---|---|
+# | `roles_withheld` | The trained model reading words alone, which it never did in training |
+# | `untrained` | The same encoder with fresh weights, given the roles |
+# | `shuffled_roles` | A twin that is trained and scored with the roles of other definitions of the same length |
+# | `shuffled_in_training` | That twin, given the right roles when it is scored |
+
+
+# %%
+def show_controls(metric):
+    rows = both[(both["metric"] == metric) & (both["control"] != "earlier_epoch")]
+    table = rows.pivot_table("value", ["cells", "model", "control"], "reading")
+    show_table(table[sorted(table, key=reading.__ne__)], digits=2)
+
+
+show_controls("z_diff")
+
+# %% [markdown]
+# A supervised model's **lead** is its z-diff less the plain VAE's, seed by seed. The share of it that **remains** on words
+# alone cannot be the labels passed on. The model with separate posteriors reads only words to begin with. Intervals are
+# Student's, over seeds, so one seed has none.
+
+
+# %%
+def interval(values):
+    values = values.dropna()
+    half = student.ppf(0.975, len(values) - 1) * values.sem() if len(values) > 1 else np.nan
+    mean = values.mean()
+    return {"value": mean, "low": mean - half, "high": mean + half, "count": len(values)}
+
+
+def by_seed(rows, model, control="none", metric="z_diff", column="value"):
+    chosen = rows.query("model == @model and control == @control and metric == @metric")
+    return chosen.groupby("seed")[column].mean()
+
+
+# %%
+leads = []
+for name, model in training.index:
+    rows = authors[authors["cells"] == name]
+    plain, given = by_seed(rows, "vae"), by_seed(rows, model)
+    alone = by_seed(rows, model, "roles_withheld").combine_first(given)
+    if model != "vae" and (given - plain).count():
+        leads.append({"cells": name, "model": model, **interval(given - plain)})
+        leads[-1]["on words alone"] = (alone - plain).mean()
+columns = ["cells", "model", "value", "low", "high", "count", "on words alone"]
+leads = pd.DataFrame(leads, columns=columns).set_index(["cells", "model"])
+leads["remains"] = (leads["on words alone"] / leads["value"][leads["value"] > 0]).clip(0, 1)
+show_table(leads.rename(columns={"value": "lead", "count": "seeds"}), digits=2)
+
+# %% [markdown]
+# Would longer training change it? Some cells are also scored on the way. The model that is kept is the one that validated
+# best, which need not be the last.
+
+# %%
+early = scores[(scores["control"] == "earlier_epoch") & (scores["metric"] == "z_diff")]
+if len(early):
+    show_table(early.pivot_table("value", ["cells", "model"], "epoch").rename(columns=int), 2)
+    say(f"z-diff after so many epochs, under the `{scoring.reading}` reading.")
 
 # %% [markdown]
 # ## Sizes and groupings (the paper's Figure 5)
 #
-# Chance differs with the number of factors and of dimensions, so both figures give a score's lead over
-# its own floor. They keep to the first corpus, whose models all have the same data and epochs. The paper
-# finds that small codes do worse, and that groupings by syntax (2 and 4) do better than those by meaning
-# (1 and 3), except in modularity.
+# The paper finds that small codes do worse, and that groupings by syntax (2 and 4) do better than those by meaning (1 and 3),
+# except in modularity. Chance differs with the number of factors and of dimensions, so we give each score's **margin** over its
+# own floor.
+
 
 # %%
-main = plain.query("corpus == @corpus.name and control == 'none' and reading == @reading")
-main = main[main["model"] != "role_vae"]
-if len(main):
-    spread = f"the {reading} reading, means over seeds."
-    by_size = study.margins_figure(main[main["grouping"] == grouping], "latent_size", "latent size")
-    run.figure("sizes", by_size, f"Grouping {grouping}, {spread}")
-    by_grouping = study.margins_figure(verdicts.largest(main), "grouping", "grouping")
-    run.figure("groupings", by_grouping, f"The largest size, {spread}")
+@style.styled
+def margins_figure(rows, x, shown=("z_diff", "mig", "modularity", "disentanglement")):
+    figure, axes = style.panels(2, 2, size=(7, 5))
+    for ax, metric in zip(axes, shown, strict=True):
+        table = rows[rows["metric"] == metric].pivot_table("margin", x, "model")
+        for model, line in table.rename(lambda tick: str(tick).removesuffix(".0")).items():
+            ax.plot(line, "o-", color=style.colour(model), label=model, ms=4)
+        ax.axhline(0, color="black", ls=":", lw=1, label="floor")
+        ax.set(title=metric, xlabel=x.replace("_", " "), ylabel="score − floor")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    return figure
+
+
+# %%
+sweep["margin"] = sweep["value"] - sweep["floor"]
+main = sweep.query("corpus == @corpus.name and control == 'none' and reading == @scoring.reading")
+main = main[main["variant"].isna() & main["model"].isin(run.settings.sweep.models)]
+sized = main[(main["grouping"] == grouping) & (main["model"] != "role_vae")]
+about = f"{len(corpus.test):,} test definitions, under the {scoring.reading} reading"
+for x, rows in {"latent_size": sized, "grouping": main[main["controlled"]]}.items():
+    if rows[x].nunique() > 1:
+        run.figure(x, margins_figure(rows, x), f"The main cells on {about}; means over seeds.")
+
+# %% [markdown]
+# ## The paper's four claims
+#
+# Each comes to some differences that should be positive. The first two are judged on the widest cells that have several seeds,
+# on z-diff and explicitness, which the paper finds improved throughout. For size, the interval is over the small models. A claim
+# is *replicated* if every interval lies above zero, *in part* if some do, and *not replicated* if none does and some lie below.
+# Models that saw under 10,000 definitions, or ignore their codes, decide nothing.
+
+# %%
+repeated = training.query("seeds > 1").index.get_level_values("cells")
+deciding = max(repeated, default=training.index[-1][0])
+rows, gaps = authors[authors["cells"] == deciding], {}
+for model in ("dsr_vae", "cvae"):
+    for metric in ("z_diff", "explicitness"):
+        ours, plain = (by_seed(rows, each, metric=metric) for each in (model, "vae"))
+        floor = by_seed(rows, model, metric=metric, column="floor")
+        length = by_seed(authors, "length", metric=metric).mean()
+        gaps["supervision", f"{model} − vae", metric] = ours - plain
+        gaps["factors", f"{model} − floor", metric] = ours - floor
+        gaps["factors", f"{model} − length", metric] = ours - length
+
+# %%
+three = ["vae", "dsr_vae", "cvae"]
+for metric in ("z_diff", "explicitness", "disentanglement", "modularity"):
+    rows = main.query("metric == @metric and model in @three")
+    by = rows[rows["controlled"]].pivot_table("margin", "seed", "grouping")
+    if {*"1234"} <= set(by):
+        syntactic = (by["2"] + by["4"] - by["1"] - by["3"]) / 2
+        if metric == "modularity":
+            gaps["groupings", "semantic − syntactic", metric] = -syntactic
+        else:
+            gaps["groupings", "syntactic − semantic", metric] = syntactic
+    by = rows[rows["grouping"] == grouping].pivot_table("margin", "model", "latent_size")
+    if metric != "modularity" and by.shape[1] > 1:
+        gaps["size", "largest − small", metric] = (
+            by.iloc[:, :-1].rsub(by.iloc[:, -1], axis=0).stack()
+        )
+contrasts = pd.DataFrame({key: interval(values) for key, values in gaps.items()}).T.sort_index()
+contrasts = contrasts.rename_axis(["claim", "model", "metric"]).query("count > 0").reset_index()
+show_table(contrasts.astype({"count": int}), digits=2, index=False)
+
+
+# %%
+def replicates(rows):
+    rows = rows.dropna(subset="low")
+    if (rows["low"] > 0).any():
+        return "replicated" if (rows["low"] > 0).all() else "in part"
+    return "not replicated" if (rows["high"] < 0).any() else "inconclusive"
+
+
+judged = training.loc[deciding].reindex(three).dropna(how="all")
+sound = judged["train_definitions"].min() >= 10_000 and judged["kl"].min() >= 1
+theirs = published["z_diff"].unstack()
+theirs = theirs[["dsr_vae", "cvae"]].sub(theirs["vae"], axis=0).stack()
+stated = {
+    "supervision": (
+        "Role labels improve disentanglement",
+        f"z_diff {min(theirs):+.2f} to {max(theirs):+.2f}",
+    ),
+    "factors": ("Roles are meaningful generative factors", "scores with no floor"),
+    "groupings": ("Groupings by syntax do better than those by meaning", "a bar chart"),
+    "size": ("Small codes are less disentangled", "a bar chart"),
+}
+
+# %%
+claims = []
+for key, (claim, said) in stated.items():
+    rows = contrasts[contrasts["claim"] == key]
+    found = [
+        f"{metric} " + " to ".join(dict.fromkeys(f"{v:+.2f}" for v in (min(gains), max(gains))))
+        for metric, gains in rows.groupby("metric")["value"]
+    ]
+    described = {
+        "published": said,
+        "found": "; ".join(reversed(found)) or "no such cells",
+        "verdict": replicates(rows) if sound else "inconclusive",
+        "value": rows.loc[rows["metric"] == "z_diff", "value"].mean(),
+    }
+    claims.append(Claim(source="Carvalho et al.", claim=claim, **described))
+show_table(pd.DataFrame(map(dict, claims)).drop(columns=["source", "value"]), index=False)
 
 # %% [markdown]
 # ## Anyone's encoder
 #
-# `unbraid.audit("a/hub-name")` puts any text encoder through the same metrics, floors and controls. These
-# read words alone, and were never told of roles.
+# `unbraid.audit` puts any text encoder through the same metrics. These read words alone, and were never told of roles.
+
 
 # %%
-others = audited(run)
-if len(others):
-    ours = shown[(shown["control"] != "roles_withheld") & (shown["reads"] == "words")]
-    show_table(study.over_seeds(pd.concat([others, ours]), ["model", "control"]))
+@stored
+def audited(encoder, test, scoring, seed, device):
+    how = {"size": len(test), "seed": seed, "device": device, "protocol": scoring.protocol}
+    table = unbraid.audit(encoder, test, scoring.grouping, scoring.reading, **how)
+    return pd.DataFrame(
+        table[["value", "low", "high", "floor", "untrained"]].reset_index().to_dict()
+    )
+
+
+test, audits = corpus.test.head(run.settings.sweep.audited), []
+for encoder in run.settings.sweep.encoders:
+    table = audited(
+        encoder, test, scoring.but(reading=reading), run.settings.seed, run.settings.device
+    )
+    named = {"model": encoder.rstrip("/").rpartition("/")[2], "reading": reading, "part": "audit"}
+    audits.append(table.drop(columns="untrained").assign(control="none", **named))
+    audits.append(table[["metric"]].assign(value=table["untrained"], control="untrained", **named))
+if audits:
+    show_table(pd.concat(audits).pivot_table("value", ["model", "control"], "metric")[eight], 2)
+
+# %% [markdown]
+# For the answer at the top, a lead counts if it is over 0.05 and its interval, where it has one, is above zero. "Most" of it
+# remains if more than half does.
+
+
+# %%
+def verdict(leads):
+    clear = leads[(leads["value"] > 0.05) & ~(leads["low"] <= 0)]
+    if clear.empty:
+        return "In this run, role labels give no clear lead on z-diff."
+    raised = "Role labels raise z-diff" + ("" if len(clear) == len(leads) else " in some models")
+    if (clear["remains"] > 0.5).all():
+        return f"{raised}, and most of the lead remains on words alone."
+    if (clear["remains"] > 0.5).any():
+        return f"{raised}; how much of the lead remains on words alone depends on the model."
+    return f"{raised}, but most of the lead goes when the labels are withheld."
+
+
+# %%
+names = {"vae": "plain VAE", "dsr_vae": "label-fed VAE", "cvae": "conditional VAE"}
+names |= {"dsr_vae (separate)": "VAE with separate posteriors", "role_vae": "role VAE"}
+fed = leads[leads.index.isin(scores.query("reads != 'words'")["model"], level="model")]
+
+
+def z_diff_bars(rows):
+    rows = rows.query("metric == 'z_diff' and control in ['none', 'roles_withheld']")
+    alone = np.where(rows["control"] == "none", "", ", words alone")
+    groups = rows.groupby(rows["model"].replace(names) + alone, sort=False)
+    spans = groups["value"].agg(value="mean", low="min", high="max")
+    return spans.assign(model=groups["model"].first())
+
+
+# %%
+sentences, bars = [], {}
+for name, rows in reversed([*scores[scores["reading"] == reading].groupby("cells")]):
+    seeds = rows["seed"].nunique()
+    title = f"{rows['hidden_size'].iloc[0]:.0f} wide, with {seeds} seed{'s' * (seeds > 1)}"
+    bars[f"z-diff, {title}"] = table = z_diff_bars(rows)
+    given = table.drop_duplicates("model")["value"].items()
+    if not sentences:
+        given = listed(f"{value:.2f} for the {model}" for model, value in given)
+        sentences.append(f"At {title}, it is {given}.")
+    remains = fed.query("cells == @name").droplevel("cells")["remains"].dropna()
+    kept = listed(f"the {names.get(m, m)} keeps {share:.0%}" for m, share in remains.items())
+    if len(remains):
+        where = "On words alone," if len(bars) == 1 else f"At {title},"
+        sentences.append(f"{where} {kept} of its lead.")
+
+# %%
+mig = (
+    authors.query("metric == 'mig' and control == 'none'")
+    .groupby(["cells", "model"])["value"]
+    .mean()
+)
+floor = (
+    authors.query("metric == 'z_diff' and control == 'none'").dropna(subset="cell")["floor"].mean()
+)
+run.finding(
+    verdict(fed if len(fed) else leads),
+    *sentences,
+    f"On MIG, which wants a dimension for each factor, these models reach {mig.drop('no model').max():.2f} "
+    f"at most; the ceiling, a count of the roles, is {mig['no model', 'role_counts']:.2f}.",
+    bars=bars,
+    form=".2f",
+    caption=f"How often a classifier can tell which factor two codes share, on {len(corpus.test):,} test "
+    f"definitions under the {reading} reading. The floor is {floor:.2f}. Lines span the seeds.",
+    claims=claims,
+)
 
 # %% [markdown]
 # ## What this does not show
 #
-# An answer holds for this run's labeller, model sizes and reading. Intervals are not corrected for the
-# number of differences. That for size is over the small models, of every kind and size, and not over
-# seeds. A control that is not beaten does not show that roles are useless: notebook 11 builds a code that
-# takes them from the words.
+# An answer holds for this run's labeller, sizes and reading. A figure from one seed may be chance, and no interval is corrected
+# for the number of differences. Words alone are a hard test for an encoder that always had the roles in training, so the share
+# that remains is a cautious one. And a high z-diff is not a tidy code: notebook 11 builds one on purpose.
 #
-# **Things to try.** `unbraid run laptop --list` shows the cells, and `--set sweep.wide.data.train_size=null`
-# gives its three wide ones all of WordNet. `unbraid audit YOUR_MODEL --data glossary.csv` scores your own encoder.
+# **Things to try.** In a new cell, see the controls on another metric, or blur the toy:
+#
+# ```python
+# show_controls("mig")
+# say(f"{z_diff(aligned + rng.normal(scale=3, size=y.shape), y, rng):.2f}")
+# ```
+#
+# `unbraid run laptop --only 05 --list` shows the cells and what they cost. To put a VAE of your own in these tables, name its
+# file under `plugins`, as the manual's page on the library shows.
 
 # %%
-contrasts = differences.rename(columns={"contrast": "model"})
+shares = leads.rename(columns={"value": "lead", "on words alone": "lead_on_words_alone"})
+shares = shares[["lead", "lead_on_words_alone", "remains"]].reset_index()
 run.finish(
-    sweep.drop(columns="controlled").assign(part="sweep"),
+    sweep.drop(columns=["controlled", "margin", "cells"]).assign(part="sweep"),
     baselines.assign(part="baselines"),
-    others.assign(part="audit"),
-    contrasts.assign(part="contrasts", corpus=corpus.name),
+    *audits,
+    contrasts.assign(part="contrasts"),
+    shares.melt(["cells", "model"], var_name="metric").dropna().assign(part="leads"),
 )
 
 # %% tags=["setup"]

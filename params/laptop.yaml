@@ -27,7 +27,7 @@ settings:
       training: {epochs: 20, batch_size: 64, learning_rate: 0.001, cooldown: 0, clip_norm: null, validate_every: null}
       scoring: {protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}}
     wide_seeds: 3
-    wide_separate: true
+    separate: true
     changes_by_corpus:
       # The verdicts rest on this corpus, so its models get the published twenty epochs.
       wordnet: {training: {epochs: 20}}

@@ -23,7 +23,7 @@ from unbraid.pipeline.sweep.scores import cell_key
 from unbraid.pipeline.training import stored_training
 from unbraid.pipeline.vaes import trained_vae
 from unbraid.report.style import colour
-from unbraid.runner.sweep import is_finished, key_of
+from unbraid.runner.sweep import key_of
 from unbraid.runtime import english
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.keys import fingerprint
@@ -72,7 +72,9 @@ def test_an_edited_subclass_is_trained_again(declare, run, corpus):
     def keys(**changes):
         declare(**changes)
         planned = plan("smoke", {"sweep.models": ["free_bits"]})
-        return trained_vae(run, corpus, "free_bits").key, key_of(planned, *cells(planned.settings))
+        return trained_vae(run, corpus, "free_bits").key, cell_key(
+            planned.settings, *cells(planned.settings)
+        )
 
     first = keys()
     assert keys(comment="the first nats are free", colour="pink") == first
@@ -166,13 +168,6 @@ def test_labels_are_made_again_by_another_spacy(package, tmp_path, monkeypatch):
     assert metadata.version(package) == "9.0"
     label_file(store, file, ReadOptions())
     assert len(store.computed) == 2
-
-
-def test_the_committed_narrow_cells_are_borrowed_but_for_their_metrics(tmp_path, monkeypatch):
-    """Those of WordNet: the other corpora are not in the repository."""
-    planned = plan("laptop", {"sweep.more_corpora": [], "sweep.wide": {}}, tmp_path)
-    monkeypatch.setattr(cell_key, "__defaults__", (1,))
-    assert [is_finished(planned, cell) for cell in cells(planned.settings)] == [True] * 34
 
 
 @pytest.mark.parametrize(

@@ -77,17 +77,6 @@ def test_runs_cleanly_on_smoke(name, smoke):
     assert record(smoke)["notebooks"][name]["seconds"] > 0
 
 
-def test_the_metrics_come_with_every_control_and_say_what_was_read(smoke):
-    results = pd.read_csv(smoke / "results" / "05_metrics.csv").query("part != 'contrasts'")
-    reads = results.query("model == 'dsr_vae'").groupby("control")["reads"].agg(set)
-    assert reads["roles_withheld"] == {"words"}
-    for control in ("none", "untrained", "shuffled_roles", "earlier_epoch"):
-        assert reads[control] == {"words+roles"}
-    assert set(results.query("model == 'vae'")["hidden_size"]) == {32}
-    mig = results.query("metric == 'mig' and reading == 'extent'").groupby("control")["value"]
-    assert mig.mean().idxmax() == "role_counts"
-
-
 def test_the_runs_models_load(smoke):
     folders = sorted((smoke / "models").glob("autoencoding-*"))
     assert {unbraid.load(folder).kind for folder in folders} >= {"vae", "dsr_vae", "cvae"}

@@ -1,5 +1,8 @@
 """Which cells there are, when one is stale, and what follows from their scores."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +10,11 @@ import pytest
 from unbraid import InputError, score
 from unbraid.corpora.scores import read_codes_and_factors
 from unbraid.definitions.settings import VAESettings
-from unbraid.pipeline.findings import controls, verdicts
+from unbraid.pipeline.run import Run
 from unbraid.pipeline.sweep.cells import cells
 from unbraid.pipeline.sweep.codes import holds_codes, training_key
-from unbraid.report.scores import EIGHT
-from unbraid.runner.sweep import is_finished, key_of, run_sweep
+from unbraid.pipeline.sweep.scores import cell_key
+from unbraid.runner.sweep import is_finished, run_sweep, sweep_results
 from unbraid.runtime.config import merge
 from unbraid.runtime.schedule import Training
 from unbraid.settings.profiles import plan, read_parameters
@@ -20,12 +23,12 @@ from unbraid.settings.project import PARAMS
 
 def keys(changes):
     planned = plan("smoke", changes)
-    return {cell.name: key_of(planned, cell) for cell in cells(planned.settings)}
+    return {cell.name: cell_key(planned.settings, cell) for cell in cells(planned.settings)}
 
 
 def test_the_laptop_grid_has_every_size_and_five_seeds():
     grid = pd.DataFrame(cells(plan("laptop").settings)).query("corpus == 'wordnet'")
-    assert len(grid.query("seed == 0 and variant == ''")) == 3 * 4
+    assert len(grid.query("seed == 0 and variant == ''")) == 3 * 4 + 1
     repeated = grid.query("controlled and variant == ''").groupby("model")["seed"].nunique()
     assert dict(repeated) == {"vae": 5, "dsr_vae": 5, "cvae": 5}
     assert set(grid.query("variant == 'shuffled'")["model"]) == {"dsr_vae", "cvae"}
@@ -80,6 +83,19 @@ def test_a_wide_cell_is_scored_again_from_its_codes_with_no_model(tmp_path, monk
     assert not holds_codes(folder.parent, training_key(longer, cell))
     (folder / "none.npy").write_bytes(b"")
     assert not holds_codes(folder.parent, training_key(own, cell))
+
+
+def test_cells_of_the_first_release_open_less_the_metrics_since_corrected(tmp_path):
+    name, changes = "wordnet-cvae-z128-wide-seed0", {"sweep.train": False, "sweep.more_corpora": []}
+    shutil.copytree(Path(__file__).parent / "fixtures/released/cells", tmp_path / "cells")
+    run = Run("05_metrics", "laptop", changes | {"sweep.cells": [name]}, tmp_path)
+    found = sweep_results(run)
+    saved = pd.read_csv(tmp_path / "cells" / name / "scores.csv").query("control != 'length'")
+    kept = saved[~saved["metric"].str.match("explicitness|z_min_var")]
+    assert list(found["value"]) == list(kept["value"]) and found["outdated"].all()
+    assert not is_finished(run.plan, cells(run.settings)[0])  # so a run that trains replaces it
+    with pytest.raises(InputError, match="No cell"):
+        sweep_results(Run("05_metrics", "laptop", changes | {"training.epochs": 1}, tmp_path))
 
 
 def test_a_cell_that_is_not_there_is_named():
@@ -148,78 +164,3 @@ def test_a_changed_file_makes_only_its_own_cells_stale(tmp_path, monkeypatch):
 def test_a_wrong_sweep_is_refused_at_once(changes, message):
     with pytest.raises(InputError, match=message):
         plan("smoke", merge({}, changes))
-
-
-def made_up(gain, seeds=3, late_gain=0.0, size=20_000):
-    """Scores in which supervision adds `gain` to every metric."""
-    rng, rows = np.random.default_rng(0), []
-    for model in ("vae", "dsr_vae", "cvae"):
-        for seed in range(seeds):
-            cell = {"corpus": "c", "model": model, "latent_size": 8, "seed": seed}
-            cell["cell"] = f"{model}{seed}"
-            measures = {"late_gain": late_gain, "kl": 20, "train_definitions": size}
-            rows += [cell | {"metric": name, "value": value} for name, value in measures.items()]
-            view = cell | {"grouping": "1", "reading": "extent", "floor": 0.1}
-            for metric in EIGHT:
-                value = 0.5 + gain * (model != "vae") + rng.normal(scale=0.005)
-                values = {"none": value, "untrained": 0.5 + gain / 2, "roles_withheld": 0.5}
-                rows += [
-                    view | {"metric": metric, "control": k, "value": v} for k, v in values.items()
-                ]
-    return pd.DataFrame(rows)
-
-
-@pytest.mark.parametrize(
-    ("results", "expected"),
-    [
-        (made_up(0.2), "replicated"),
-        (made_up(-0.2), "not replicated"),
-        (made_up(0), "inconclusive"),
-        (made_up(0.2, seeds=1), "inconclusive"),
-        (made_up(0.2, late_gain=0.05), "replicated"),
-        (made_up(0.2, size=256), "inconclusive"),
-    ],
-)
-def test_a_verdict_needs_an_effect_several_seeds_and_enough_data(results, expected):
-    rows = verdicts.contrasts(results, "1", "extent").query("question == 'RQ1'")
-    assert len(rows) == 4
-    assert verdicts.verdict(rows, not verdicts.unfinished_cells(results)) == expected
-
-
-def test_every_seed_of_the_role_vae_counts_as_its_largest_size():
-    rows = pd.DataFrame({"model": ["vae", "role_vae"] * 2, "latent_size": [4, 600, 8, 608]})
-    assert list(verdicts.largest(rows.assign(corpus="c"))["latent_size"]) == [600, 8, 608]
-
-
-def with_controls(counts, words_alone):
-    results = made_up(0.2)
-    withheld = results["control"] == "roles_withheld"
-    results.loc[withheld, "value"] = words_alone
-    rival = results[withheld & (results["model"] == "vae")].assign(value=counts, latent_size=np.nan)
-    return pd.concat([results, rival.assign(model="role_counts", control="role_counts")])
-
-
-@pytest.mark.parametrize(
-    ("counts", "words_alone", "expected"),
-    [
-        (0.6, 0.6, {"survives": "yes", "role_counts": "yes", "words alone": "yes"}),
-        (0.9, 0.6, {"survives": "no", "role_counts": "no", "words alone": "yes"}),
-        (0.6, 0.5, {"survives": "unclear", "role_counts": "yes", "words alone": "unclear"}),
-    ],
-)
-def test_an_effect_and_its_controls_are_answered_apart(counts, words_alone, expected):
-    found = controls.differences(with_controls(counts, words_alone), "1", "extent")
-    answers = controls.answers(found)
-    assert dict(answers.loc["RQ1", ["appears", *expected]]) == {"appears": "yes"} | expected
-    assert answers.loc["size", "appears"] == "unclear"  # there is only one
-
-
-@pytest.mark.parametrize(("untrained", "survives"), [(0.0, "yes"), (0.3, "no")])
-def test_a_larger_codes_lead_is_set_against_that_of_an_untrained_one(untrained, survives):
-    large = made_up(0.2)
-    loss = large["control"].map({"none": 0.1, "untrained": untrained}).fillna(0)
-    small = large.assign(latent_size=4, value=large["value"] - loss)
-    found = controls.differences(pd.concat([large, small]), "1", "extent")
-    assert list(controls.answers(found).loc["size", ["appears", "survives"]]) == ["yes", survives]
-    effects = found.query("question == 'size' and control == 'effect'")
-    np.testing.assert_allclose(effects["value"], [0.1] * 3)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from unbraid.pipeline.jobs import failure, job, run_jobs
@@ -13,7 +14,8 @@ from unbraid.pipeline.record import CELL_RECORD, CELL_SCORES, check_folder
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.sweep.cells import Cell, cells
 from unbraid.pipeline.sweep.codes import CODES, holds_codes, training_key
-from unbraid.pipeline.sweep.scores import cell_key, described
+from unbraid.pipeline.sweep.scores import cell_key
+from unbraid.pipeline.vaes import Recipe
 from unbraid.runtime.config import merge
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum, read_json, write_bytes
@@ -21,19 +23,17 @@ from unbraid.runtime.progress import notice, progress
 from unbraid.settings.profiles import Plan
 from unbraid.settings.project import CHECKOUT, outputs_folder
 
+_CORRECTED = ("explicitness", "z_min_var_accuracy", "z_min_var_error")
+
 
 def cell_folder(plan: Plan, cell: Cell) -> Path:
     return plan.folder / "cells" / cell.name
 
 
-def key_of(plan: Plan, cell: Cell) -> str:
-    return cell_key(plan.settings, cell)
-
-
 def is_finished(plan: Plan, cell: Cell) -> bool:
     """Whether there are whole scores for the cell, made from today's settings and data."""
     begun = any((folder / CELL_RECORD).exists() for folder in _places(plan, cell))
-    return begun and _finished(plan, cell, key_of(plan, cell)) is not None
+    return begun and _finished(plan, cell, cell_key(plan.settings, cell)) is not None
 
 
 def _places(plan: Plan, cell: Cell) -> list[Path]:
@@ -77,10 +77,12 @@ def run_sweep(
     it is called with no outcome.
     """
     check_folder(plan)
+    if not plan.settings.sweep.train:
+        return
     every, jobs, failed = cells(plan.settings), [], []
     for cell in every:
         try:
-            key = key_of(plan, cell)
+            key = cell_key(plan.settings, cell)
         except InputError as error:  # such as a corpus that is not there
             failed.append(Outcome(cell.name, 2, str(error)))
             continue
@@ -105,14 +107,39 @@ def run_sweep(
         raise failure(failed, len(every), "cells")
 
 
+def _scores(plan: Plan, cell: Cell) -> pd.DataFrame | None:
+    """Its scores. If they are of the first release, those that its metrics had right."""
+    as_released = cell._replace(by_epoch=cell.by_epoch or cell.variant == "wide")
+    keys = {False: cell_key(plan.settings, cell), True: cell_key(plan.settings, as_released, 1)}
+    for outdated, key in keys.items():
+        if folder := _finished(plan, cell, key):
+            table = pd.read_csv(folder / CELL_SCORES, dtype={"grouping": str})
+            wrong = table["metric"].isin(_CORRECTED) | (table["control"] == "length")
+            return table[~(wrong & outdated)].assign(outdated=outdated)
+    return None
+
+
 def sweep_results(run: Run) -> pd.DataFrame:
-    """The tidy results of every cell, which are run first if need be."""
+    """The tidy results of every cell, which are run first if need be and if `sweep.train`."""
     with progress("running the sweep", len(cells(run.settings))) as advance:
         run_sweep(run.plan, lambda outcome, *_: advance(int(outcome is not None)))
     tables = []
     for cell in cells(run.settings):
-        table = pd.read_csv(cell_folder(run.plan, cell) / CELL_SCORES, dtype={"grouping": str})
+        if (table := _scores(run.plan, cell)) is None:
+            continue
         own = run.but(cell.changes(run.settings))
-        table = described(own.with_settings(table), own.settings, cell)
-        tables.append(table.assign(cell=cell.name, controlled=cell.controlled))
+        recipe = Recipe.of(own.settings, cell.model)
+        given_roles = recipe.model.reads_roles & (table["control"] != "roles_withheld")
+        described = {
+            "model": cell.model + " (separate)" * cell.separate,
+            "hidden_size": recipe.settings.hidden_size,
+            "reads": np.where(given_roles, "words+roles", "words"),
+            "precision": table.get("precision", "float32"),
+            "variant": cell.variant or None,
+            "cell": cell.name,
+            "controlled": cell.controlled,
+        }
+        tables.append(own.with_settings(table).assign(**described))
+    if not tables:
+        raise InputError("No cell of this sweep is finished, and 'sweep.train' is false.")
     return pd.concat(tables, ignore_index=True)

@@ -69,9 +69,6 @@ class Sweep(Config):
     epoch_seeds: tuple[_Seed, ...] | None = setting(
         None, "Seeds whose largest models are also scored at earlier epochs; null: all."
     )
-    controls_from: int | None = setting(
-        None, "Sizes from this one get every reading and control; null: the largest.", ge=1
-    )
     groupings: tuple[AnyGrouping, ...] = setting(
         (1, 2, 3, 4), "Scored from each model, besides `scoring.grouping`."
     )
@@ -83,13 +80,16 @@ class Sweep(Config):
         {}, "If given, each model gets one more cell, with these in place of `changes`."
     )
     wide_seeds: int = setting(1, "Wide cells for each model, with seeds from the first up.", ge=1)
-    wide_separate: bool = setting(False, "Whether `dsr_vae` is wide with separate posteriors too.")
+    separate: bool = setting(
+        False, "Whether `dsr_vae` has a twin with separate posteriors: one, and each wide one."
+    )
     encoders: tuple[Annotated[str, Field(min_length=1)], ...] = setting(
         ("sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-uncased"),
         "Hub names or folders of encoders to audit beside the models.",
     )
     audited: int = setting(3000, "Test definitions that each of those encodes.", ge=100)
     cells: tuple[str, ...] = setting((), "Names of the cells to keep; if empty, all.")
+    train: bool = setting(True, "False: notebook 05 reports the finished cells, and trains none.")
 
 
 class Scoring(Config):

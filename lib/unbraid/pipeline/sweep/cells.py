@@ -64,7 +64,7 @@ def cells(settings: Settings) -> list[Cell]:
             model,
             size if kinds[model].sized else None,
             seed,
-            controlled=not kinds[model].sized or size >= (sweep.controls_from or sizes[-1]),
+            controlled=not kinds[model].sized or size == sizes[-1],
             own=bool(data.file) and corpus == data.corpus,
         )
         for corpus, model, size, seed in grid
@@ -76,25 +76,22 @@ def cells(settings: Settings) -> list[Cell]:
         found[place] = cell._replace(by_epoch=_among(cell.seed, sweep.epoch_seeds))
         if kinds[cell.model].learns_roles and _among(cell.seed, sweep.shuffled_seeds):
             found.append(cell._replace(variant="shuffled"))
-        if sweep.wide and cell.seed == seeds[0]:
-            found += _wide(cell, settings)
+        if cell.seed == seeds[0]:
+            found += _with_twin(found[place], settings)[1:]
+            for seed in range(cell.seed, cell.seed + sweep.wide_seeds) if sweep.wide else ():
+                by_epoch = _among(seed, sweep.epoch_seeds)
+                wide = cell._replace(variant="wide", seed=seed, by_epoch=by_epoch)
+                found += _with_twin(wide, settings)
     names = [cell.name for cell in found]
     for name in set(sweep.cells) - set(names):
         raise InputError(f"Setting 'sweep.cells': there is no cell {name}. {suggest(name, names)}")
     return [cell for cell in found if not sweep.cells or cell.name in sweep.cells]
 
 
-def _wide(narrow: Cell, settings: Settings) -> list[Cell]:
-    sweep, wide = settings.sweep, narrow._replace(variant="wide")
-    twins = [wide]
-    if sweep.wide_separate and wide.model == "dsr_vae":
-        joint = wide.settings(settings).vae.posterior == "joint"
-        twins += [wide._replace(separate=True)] if joint else []
-    seeds = range(wide.seed, wide.seed + sweep.wide_seeds)
-    return [
-        twin._replace(seed=seed, by_epoch=_among(seed, sweep.epoch_seeds))
-        for twin, seed in product(twins, seeds)
-    ]
+def _with_twin(cell: Cell, settings: Settings) -> list[Cell]:
+    wanted = settings.sweep.separate and cell.model == "dsr_vae"
+    joint = wanted and cell.settings(settings).vae.posterior == "joint"
+    return [cell, cell._replace(separate=True)] if joint else [cell]
 
 
 def _among(seed: int, seeds: tuple[int, ...] | None) -> bool:

@@ -13,11 +13,10 @@ from unbraid.definitions.factors import READINGS
 from unbraid.metrics import METRICS_VERSION
 from unbraid.pipeline.corpus import Corpus, corpus_identity, load_corpus
 from unbraid.pipeline.record import CELL_SCORES, record_cell
-from unbraid.pipeline.run import Columns, Run, tidy
+from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.scoring import (
     code_scores,
     epoch_scores,
-    length_scores,
     model_scores,
     untrained_scores,
 )
@@ -62,19 +61,6 @@ def cell_key(settings: Settings, cell: Cell, metrics: int = METRICS_VERSION) -> 
     )
 
 
-def described(scores: pd.DataFrame, settings: Settings, cell: Cell) -> pd.DataFrame:
-    """With columns for the model's width, its precision, and what the scored encoder reads."""
-    recipe = Recipe.of(settings, cell.model)
-    given_roles = recipe.model.reads_roles & ~scores["control"].isin(["roles_withheld", "length"])
-    return scores.assign(
-        model=scores["model"] + " (separate)" * cell.separate,
-        hidden_size=recipe.settings.hidden_size,
-        reads=np.where(given_roles, "words+roles", "words"),
-        precision=scores.get("precision", "float32"),
-        variant=cell.variant or None,
-    )
-
-
 def if_scorable(what: str, compute: Callable[[], list[pd.DataFrame]]) -> list[pd.DataFrame]:
     """A small corpus may support its main scores and yet not those of some other view."""
     try:
@@ -100,34 +86,30 @@ def grouping_scores(run: Run, scorer: Scorer) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def control_scores(run: Run, corpus: Corpus, scorer: Scorer, columns: Columns) -> pd.DataFrame:
-    """Tidy scores under every reading, of the model and of each control that applies to it."""
+def control_scores(run: Run, scorer: Scorer, controls: list[str]) -> pd.DataFrame:
+    """Tidy scores of each control under every reading, less the one that is scored already."""
 
     def under(reading: str) -> list[pd.DataFrame]:
-        controls = (
-            ["untrained"] if reading == run.settings.scoring.reading else ["none", "untrained"]
-        )
-        if Recipe.of(run.settings, str(columns["model"])).model.reads_roles:
-            controls.append("roles_withheld")
-        changed = run.but({"scoring.reading": reading})
-        tables = [scorer(changed, control) for control in controls]
-        return [*tables, length_scores(changed, corpus).assign(**columns)]
+        done = "none" if reading == run.settings.scoring.reading else None
+        return [scorer(run.but({"scoring.reading": reading}), c) for c in controls if c != done]
 
     found = [if_scorable(f"the {name} reading", partial(under, name)) for name in READINGS]
     return pd.concat(chain.from_iterable(found), ignore_index=True)
 
 
-def shuffled_scores(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFrame:
-    """Tidy scores of a model that was trained on shuffled roles."""
-    controls = ["shuffled_roles"]
-    if trained.model.reads_roles:
-        controls.append("shuffled_in_training")
-    return pd.concat([model_scores(run, corpus, trained, control) for control in controls])
+def _scores(run: Run, cell: Cell, scorer: Scorer) -> list[pd.DataFrame]:
+    reads_roles = Recipe.of(run.settings, cell.model).model.reads_roles
+    if cell.variant == "shuffled":
+        controls = ["shuffled_roles", *["shuffled_in_training"] * reads_roles]
+        return [control_scores(run, scorer, controls)]
+    tables = [grouping_scores(run, scorer)]
+    if cell.controlled:
+        controls = ["none", "untrained", *["roles_withheld"] * reads_roles]
+        tables.append(control_scores(run, scorer, controls))
+    return tables
 
 
 def cell_scores(run: Run, corpus: Corpus, trained: Trained, cell: Cell) -> pd.DataFrame:
-    if trained.shuffled:
-        return shuffled_scores(run, corpus, trained)
     if cell.variant == "wide":
         save_codes(run, corpus, trained, cell, training_measures(run, corpus, trained))
         return saved_scores(run, corpus, cell)
@@ -135,9 +117,7 @@ def cell_scores(run: Run, corpus: Corpus, trained: Trained, cell: Cell) -> pd.Da
     def scorer(run: Run, control: str) -> pd.DataFrame:
         return model_scores(run, corpus, trained, control)
 
-    tables = [grouping_scores(run, scorer)]
-    if cell.controlled:
-        tables.append(control_scores(run, corpus, scorer, trained.columns))
+    tables = _scores(run, cell, scorer)
     if cell.by_epoch:
         tables.append(epoch_scores(run, corpus, trained))
     return pd.concat(tables)
@@ -156,9 +136,7 @@ def saved_scores(run: Run, corpus: Corpus, cell: Cell) -> pd.DataFrame:
         table = code_scores(run, corpus, record["files"][file.name], partial(np.load, file))
         return table.assign(**record["columns"], control=control)
 
-    tables = [grouping_scores(run, scorer)]
-    if cell.controlled:
-        tables.append(control_scores(run, corpus, scorer, record["columns"]))
+    tables = _scores(run, cell, scorer)
     for epoch in sorted(int(file.stem.removeprefix("epoch-")) for file in folder.glob("epoch-*")):
         tables.append(scorer(run, f"epoch-{epoch}").assign(control="earlier_epoch", epoch=epoch))
     return pd.concat(tables)
