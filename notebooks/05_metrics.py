@@ -466,7 +466,7 @@ for name, rows in reversed([*scores[scores["reading"] == reading].groupby("cells
     if not sentences:
         given = listed(f"{value:.2f} for the {model}" for model, value in given)
         sentences.append(f"At {title}, it is {given}.")
-    remains = fed.query("cells == @name").droplevel("cells")["remains"].dropna()
+    remains = fed[fed.index.isin([name], level="cells")].droplevel("cells")["remains"].dropna()
     kept = listed(f"the {names.get(m, m)} keeps {share:.0%}" for m, share in remains.items())
     if len(remains):
         where = "On words alone," if len(bars) == 1 else f"At {title},"

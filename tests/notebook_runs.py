@@ -1,6 +1,8 @@
 """A notebook run on `smoke` in this process, so that a test can call what it defines."""
 
-from contextlib import contextmanager
+import os
+from contextlib import chdir, contextmanager
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -28,7 +30,8 @@ class Executed(dict):
         path = folder / "notebook.py"
         source = source.replace('profile = "quick"\nsettings = {}\nout = None', typed)
         path.write_text(source, "utf-8")
-        self.texts = self.shows(compile(source, path, "exec"))
+        with chdir(Path(os.environ["UNBRAID_STORE"]).parent):  # to borrow the cells of `smoke`
+            self.texts = self.shows(compile(source, path, "exec"))
         self.results = pd.read_csv(folder / "run" / "results" / f"{name}.csv")
         self.finding = read_findings(folder / "run", [name])[name]
 

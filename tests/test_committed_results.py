@@ -5,22 +5,15 @@ import shutil
 
 import jupytext
 import nbformat
-import pandas as pd
 import pytest
 
 import unbraid
 from unbraid.corpora.contacts import has_contact_details
-from unbraid.pipeline.findings.claims import NOT_RUN, claims, read_results
-from unbraid.pipeline.findings.verdicts import by_size
-from unbraid.report.answers import findings
-from unbraid.settings.project import CHECKOUT, NOTEBOOKS, PARTS, notebook_names
+from unbraid.pipeline.finding import by_size, read_findings
+from unbraid.settings.project import CHECKOUT, NOTEBOOKS, notebook_names, parts
 
 LAPTOP = CHECKOUT / "outputs" / "laptop"
-
-
-@pytest.fixture(scope="module")
-def results():
-    return read_results(LAPTOP)
+NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?%?")
 
 
 @pytest.mark.parametrize("name", notebook_names())
@@ -43,44 +36,49 @@ def texts(path):
 
 
 def test_the_committed_notebooks_show_the_present_source_and_open_with_their_answers(tmp_path):
-    for folder in ("notebooks", "results"):
-        shutil.copytree(LAPTOP / folder, tmp_path / folder)
+    shutil.copytree(LAPTOP / "notebooks", tmp_path / "notebooks")
     for path in unbraid.render(tmp_path):
         assert texts(path) == texts(LAPTOP / "notebooks" / path.name), "make notebooks"
         answer, picture, _ = nbformat.read(path, as_version=4).cells[1].outputs
         assert answer.data["text/markdown"].startswith("**") and "image/png" in picture.data
 
 
-def test_the_readmes_findings_have_the_numbers_of_the_notebooks_that_they_link_to(results):
-    readme, found = (CHECKOUT / "README.md").read_text("utf-8"), findings(LAPTOP)
-    assert NOT_RUN not in set(claims(results)["verdict"])
-    items = re.split(r"\n\d\. ", readme.partition("## What we found")[2].partition("\n## ")[0])[1:]
-    assert len(items) == 6
-    for item in items:
-        linked = re.findall(r"notebooks/(\d\d)_", item)
-        answers = " ".join(found[number].text for number in linked)
-        numbers = re.findall(r"\d[\d.,]*\d%?|\d%", re.sub(r"\[.*?\]\(.*?\)", "", item))
-        assert numbers and set(numbers) <= set(re.findall(r"\d[\d.,]*\d%?|\d%", answers)), item
-
-
-def test_the_parts_hold_every_notebook_once_and_the_readme_links_to_each():
-    assert sorted(n for part in PARTS.values() for n in part) == sorted(
-        n[:2] for n in notebook_names()
+def is_among(number, shown):
+    """Whether it is one of them, rounded or as a percentage."""
+    digits = len(number.rstrip("%").partition(".")[2])
+    value = float(number.rstrip("%").replace(",", ""))
+    return any(
+        abs(each * scale - value) <= 0.551 / 10**digits for each in shown for scale in (1, 100)
     )
+
+
+@pytest.mark.parametrize("name", notebook_names()[:-1])
+def test_every_result_in_an_opening_stands_in_one_of_its_tables(name):
+    cells = nbformat.read(LAPTOP / "notebooks" / f"{name}.ipynb", as_version=4).cells
+    outputs = [each.data for cell in cells for each in cell.get("outputs", [])]
+    tables = " ".join(o["text/plain"] for o in outputs if "<table" in o.get("text/html", ""))
+    shown = [float(n.replace(",", "")) for n in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", tables)]
+    results = [n for n in NUMBER.findall(read_findings(LAPTOP)[name].text) if set(n) & set(".%")]
+    assert [n for n in results if not is_among(n, shown) and n != "95%"] == []
+
+
+def test_the_readmes_findings_have_the_numbers_of_the_notebooks_that_they_link_to():
+    readme, found = (CHECKOUT / "README.md").read_text("utf-8"), read_findings(LAPTOP)
+    assert list(found) == notebook_names()
+    items = re.split(r"\n\d\. ", readme.partition("## What we found")[2].partition("\n## ")[0])[1:]
+    assert len(items) > 5
+    for item in items:
+        answers = " ".join(found[name].text for name in re.findall(r"notebooks/(\w+)", item))
+        numbers = NUMBER.findall(re.sub(r"\[.*?\]\(.*?\)", "", item))
+        assert numbers and set(numbers) <= set(NUMBER.findall(answers)), item
+
+
+def test_the_parts_hold_every_notebook_in_order_and_the_readme_links_to_each():
+    assert [name for part in parts().values() for name in part] == sorted(notebook_names())
     readme = (CHECKOUT / "README.md").read_text("utf-8")
     assert all(f"(outputs/laptop/notebooks/{name}.ipynb)" in readme for name in notebook_names())
 
 
-def test_a_verdict_follows_the_results(results):
-    swapped = results["09"].replace({"model": {"full": "random_start", "random_start": "full"}})
-    table = claims({"09": swapped}).set_index("notebook")["verdict"]
-    assert table["09"] == "not replicated" and set(table.drop("09")) == {NOT_RUN}
+def test_a_gain_on_other_data_is_judged_by_its_share_of_the_published_one():
     found = [by_size(gain, -0.4) for gain in (-0.3, -0.1, 0.1)]
     assert found == ["replicated", "in part", "not replicated"]
-
-
-def test_a_damaged_results_file_is_named(tmp_path):
-    shutil.copytree(LAPTOP / "results", tmp_path / "results")
-    pd.DataFrame({"a": [1]}).to_csv(tmp_path / "results" / "09_parsing_probe.csv")
-    with pytest.raises(unbraid.InputError, match="09_parsing_probe"):
-        read_results(tmp_path)

@@ -23,7 +23,6 @@ from unbraid.pipeline.sweep.scores import cell_key
 from unbraid.pipeline.training import stored_training
 from unbraid.pipeline.vaes import trained_vae
 from unbraid.report.style import colour
-from unbraid.runner.sweep import key_of
 from unbraid.runtime import english
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.keys import fingerprint
@@ -113,7 +112,7 @@ def test_a_reordered_grouping_is_another(run, corpus):
         length_scores(run.but({"scoring.grouping": each}), corpus)
         plans.append(plan("smoke", {"scoring.grouping": each}))
     assert len(run.store.computed) == 2 and plans[0].folder != plans[1].folder
-    assert len({key_of(each, cells(each.settings)[0]) for each in plans}) == 2
+    assert len({cell_key(each.settings, cells(each.settings)[0]) for each in plans}) == 2
 
 
 def test_the_part_of_speech_is_part_of_a_definition(few):

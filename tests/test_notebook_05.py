@@ -11,7 +11,7 @@ def test_smokes_scores_are_pinned(notebook):
     rows = notebook.results.query("metric == 'mig' and reading == 'extent' and grouping == 1")
     found = rows.groupby("control")["value"].mean()
     assert found.idxmax() == "role_counts"
-    assert list(found[["role_counts", "length"]]) == pytest.approx([0, 0], abs=0.005)
+    assert list(found[["role_counts", "length"]]) == pytest.approx([0.579, 0.188], abs=0.005)
 
 
 def test_every_control_is_there_and_says_what_was_read(notebook):

@@ -25,16 +25,15 @@ def smoke(command, shared):
 
     All workers share it, so that one which steals a test does not run it again.
     """
-    home = shared / "elsewhere"
-    decoy = home / "kernels" / "python3" / "kernel.json"
+    folder, decoy = shared / "outputs" / "smoke", shared / "kernels" / "python3" / "kernel.json"
     decoy.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "lock"):
-        if not (home / "run" / "book").exists():
+    with FileLock(shared / "lock"):
+        if not (folder / "book").exists():
             spec = {"argv": ["false"], "display_name": "x", "language": "python"}
             decoy.write_text(json.dumps(spec))
-            result = command("run", "smoke", "--out", "run", cwd=home, JUPYTER_PATH=str(home))
+            result = command("run", "smoke", cwd=shared, JUPYTER_PATH=str(shared))
             assert result.returncode == 0, result.stderr
-    return home / "run"
+    return folder
 
 
 def record(folder):
