@@ -42,7 +42,6 @@ settings:
     other_train_size: 15000
     valid_words: 200
     test_words: 1000
-    methods: [greedy, long]
     samples: 50
     model: {hidden_size: 192, embedding_size: 128, latent_size: 32, role_size: 32, dropout: 0.2}
     training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}

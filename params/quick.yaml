@@ -23,7 +23,6 @@ settings:
     train_size: 6000
     valid_words: 16
     test_words: 48
-    methods: [greedy]
     samples: 10
     hypernyms: false
     model: {hidden_size: 96, embedding_size: 96, latent_size: 16, role_size: 16, dropout: 0.2}

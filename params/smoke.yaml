@@ -16,7 +16,6 @@ settings:
     train_size: 300
     valid_words: 4
     test_words: 6
-    methods: [greedy]
     samples: 2
     hypernyms: false
     model: {hidden_size: 16, embedding_size: 16, latent_size: 4, role_size: 8}

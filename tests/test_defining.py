@@ -21,7 +21,6 @@ from unbraid.definitions.modelling.vocabulary import PairExamples, Vocabulary
 from unbraid.definitions.modelling.word_models import WORD_MODELS
 from unbraid.definitions.pieces import load_pieces
 from unbraid.definitions.settings import FlanSettings, WordModelSettings
-from unbraid.pipeline.findings.verdicts import defining_verdict, published_readings
 from unbraid.runtime.schedule import Training
 from unbraid.runtime.training import fit
 
@@ -165,30 +164,6 @@ def test_a_true_hypernym_is_any_ancestor_of_any_sense():
 
     assert [true("hawk", head) for head in ("birds", "animal", "tree", "hawk")] == [1, 1, 0, 0]
     assert math.isnan(true("zzyzx", "bird"))
-
-
-def test_a_bound_can_confirm_the_claim_but_not_refute_it():
-    def verdict(perplexity, bleu):
-        middle = np.array([perplexity, bleu])
-        names = ["perplexity", "bleu_sentence"]
-        return defining_verdict(
-            pd.DataFrame({"metric": names, "low": middle - 1, "high": middle + 1})
-        )
-
-    found = [verdict(-5, 2), verdict(50, 2), verdict(-5, 0), verdict(-5, -2)]
-    assert found == ["replicated", "inconclusive", "inconclusive", "not replicated"]
-
-
-def test_a_gain_too_small_refutes_the_claim_and_a_reading_needs_every_model():
-    metrics = ["reconstruction", "objective", "perplexity", "bleu_sentence"] * 2
-    high = np.array([-9, -2, 5, 0.3, -8, 1, 9, 0.9])
-    gaps = pd.DataFrame({"metric": metrics, "low": high - 1, "high": high})
-    assert published_readings(gaps) == ["reconstruction"]
-    fair = gaps[gaps["metric"].isin(metrics[2:4])]
-    assert (defining_verdict(fair), defining_verdict(fair, 0.5)) == (
-        "inconclusive",
-        "not replicated",
-    )
 
 
 @pytest.fixture(scope="module")

@@ -132,15 +132,18 @@ def test_what_is_computed_from_a_model_follows_its_weights(run):
     assert trained("these") == trained("these") != trained("others")
 
 
-@pytest.mark.parametrize("variant", [None, "untuned"])
-def test_a_t5_with_other_weights_and_the_same_embeddings_is_another(variant, run, corpus, tmp_path):
+def test_a_t5_with_other_weights_and_the_same_embeddings_is_another(run, corpus, tmp_path):
     weights = Path(shutil.copytree(TINY_T5, tmp_path / "t5")) / "model.safetensors"
     run = run.but({"modelling.flan.model.pretrained": str(weights.parent)})
     pairs = load_pairs(run, replace(corpus, table=corpus.table[:900]))
-    before = flan_definer(run, pairs, variant).key
-    assert flan_definer(run, pairs, variant).key == before
+
+    def tunings():
+        flan_definer(run, pairs)
+        return len({*run.store.computed, *run.store.reused})
+
+    assert [tunings(), tunings()] == [1, 1]
     save_file({n: w * (2 if "block" in n else 1) for n, w in load_file(weights).items()}, weights)
-    assert flan_definer(run, pairs, variant).key != before
+    assert tunings() == 2
 
 
 def test_a_hub_model_is_known_by_its_revision(tmp_path, monkeypatch):

@@ -1,5 +1,5 @@
 # How much of Flan-T5's score is owed to the nearest training definition in its prompt?
-# Gives the table of systems with no hint.
+# Gives the scores without sampling, with no hint.
 settings:
   modelling:
     corpora: []

@@ -2,4 +2,4 @@
 # Gives Table 5 of Carvalho et al., sampled as there.
 settings:
   data: {corpus: wordnet}
-  modelling: {corpora: [], methods: [sample]}
+  modelling: {corpora: []}

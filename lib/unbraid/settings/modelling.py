@@ -1,7 +1,5 @@
 """The settings of notebook 06."""
 
-from typing import Literal
-
 from unbraid.definitions.settings import FlanSettings, WordModelSettings
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
@@ -35,13 +33,8 @@ class Modelling(Config):
     other_train_size: int | None = setting(
         None, "The same for `corpora`; null: as `train_size`.", ge=1
     )
-    valid_words: int = setting(500, "Headwords that choices are made on.", ge=2)
+    valid_words: int = setting(500, "Headwords to validate on.", ge=2)
     test_words: int | None = setting(None, "Headwords to test; null: all.", ge=2)
-    methods: tuple[Literal["greedy", "sample", "beam", "long"], ...] = setting(
-        ("greedy", "sample", "beam", "long"),
-        "Ways to decode, chosen on validation. long: a beam, of mean length or more.",
-        min_length=1,
-    )
     samples: int = setting(100, "Draws of z in a VAE's bound.", ge=1)
     hypernyms: bool = setting(True, "Check the supertypes against WordNet (needs spaCy).")
     vectors: str | None = setting(

@@ -20,12 +20,12 @@ from unbraid.definitions.modelling.pairs import first_words, split_pairs
 from unbraid.definitions.modelling.training import Defining, fresh_language_model
 from unbraid.definitions.modelling.vectors import WordVectors
 from unbraid.definitions.modelling.vocabulary import PairExamples, Vocabulary
-from unbraid.definitions.modelling.word_models import WORD_MODELS, LanguageModel
+from unbraid.definitions.modelling.word_models import WORD_MODELS, LanguageModel, SeededLSTM
 from unbraid.definitions.pieces import load_pieces
 from unbraid.pipeline.corpus import Corpus, digest, source_path
 from unbraid.pipeline.loading import load
-from unbraid.pipeline.run import Columns, Run
-from unbraid.pipeline.training import Stored, stored_training
+from unbraid.pipeline.run import Run
+from unbraid.pipeline.training import stored_training
 from unbraid.runtime.device import choose_device, seeded
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import remembered_checksum
@@ -54,14 +54,6 @@ class Pairs:
         return {name: fingerprint([digest(p), list(p["word"])]) for name, p in parts.items()}
 
 
-@dataclass(frozen=True)
-class TrainedDefiner:
-    model: Any
-    history: pd.DataFrame
-    key: str
-    columns: Columns
-
-
 def has_headwords(corpus: Corpus) -> bool:
     return any(terms is not None and len(terms) for terms in corpus.table["terms"])
 
@@ -84,7 +76,8 @@ def load_pairs(run: Run, corpus: Corpus, size: int | None = None) -> Pairs:
 
 def _trained(
     run: Run, inputs: Inputs, task: Callable[[], Defining], training: Training, label: str
-) -> Stored:
+) -> Path:
+    """The model's folder in the store."""
     seed = run.settings.seed
 
     def train(folder: Path, checkpoint: Path) -> pd.DataFrame:
@@ -99,16 +92,16 @@ def _trained(
         return history
 
     inputs = {**inputs, "training": training, "seed": seed}
-    return stored_training(run, "definer", inputs, train)
+    return stored_training(run, "definer", inputs, train).folder
 
 
-def _kept(run: Run, stored: Stored, kind: str, variant: str | None, corpus: str) -> TrainedDefiner:
+def _kept(run: Run, folder: Path, corpus: str, variant: str | None = None) -> Any:
     """The stored model, with a copy in the run's folder."""
-    model = load(stored.folder, run.settings.device)
-    name = "-".join(filter(None, ["defining", kind, variant, corpus, f"seed{run.settings.seed}"]))
-    model.save(run.folder / "models" / name.replace(" ", "_"), overwrite=True)
-    columns: Columns = {"model": kind, "variant": variant, "corpus": corpus}
-    return TrainedDefiner(model, stored.history, stored.key, columns)
+    model = load(folder, run.settings.device)
+    parts = ["defining", model.kind, variant, corpus, f"seed{run.settings.seed}"]
+    name = "-".join(filter(None, parts)).replace(" ", "_")
+    model.save(run.folder / "models" / name, overwrite=True)
+    return model
 
 
 def _path(run: Run, name: str, known: tuple[str, ...]) -> Path:
@@ -176,11 +169,9 @@ class WordDefiners:
             return Defining(model, model, train, self.examples[1])
 
         training = self.settings.pretraining.training
-        return load_file(
-            _trained(self.run, self.inputs, task, training, "pretraining").folder / WEIGHTS
-        )
+        return load_file(_trained(self.run, self.inputs, task, training, "pretraining") / WEIGHTS)
 
-    def trained(self, kind: str, variant: str | None = None, **changes: object) -> TrainedDefiner:
+    def trained(self, kind: str, variant: str | None = None, **changes: object) -> SeededLSTM:
         """`changes` replace settings under `modelling.model`, and `variant` names them."""
         settings, training = self.settings.model.but(**changes), self.settings.training
 
@@ -190,30 +181,23 @@ class WordDefiners:
             return Defining(model, model.loss, *self.examples)
 
         inputs = self.inputs | {"model": [kind, WORD_MODELS[kind], settings]}
-        stored = _trained(self.run, inputs, task, training, f"training {kind}")
-        return _kept(self.run, stored, kind, variant, self.pairs.corpus)
+        folder = _trained(self.run, inputs, task, training, f"training {kind}")
+        return _kept(self.run, folder, self.pairs.corpus, variant)
 
 
-def flan_definer(run: Run, pairs: Pairs, variant: str | None = None) -> TrainedDefiner:
-    """Flan-T5 tuned with roles, or else the variant "no roles" or "untuned"."""
+def flan_definer(run: Run, pairs: Pairs) -> FlanDefiner:
+    """Flan-T5, tuned on a sample of the training pairs. All of them serve as hints."""
     flan = run.settings.modelling.flan
-    settings = flan.model.but(roles=False) if variant else flan.model
-    known = list(pairs.train["word"]), list(pairs.train["text"])
-    inputs: dict[str, object] = {
-        "model": [FlanDefiner, settings, model_identity(settings.pretrained)],
-        "data": [pairs.keys["train"], pairs.keys["valid"]],
-    }
-    if variant == "untuned":
-        model = FlanDefiner(settings, *known).to(choose_device(run.settings.device)).eval()
-        columns: Columns = {"model": model.kind, "variant": variant, "corpus": pairs.corpus}
-        return TrainedDefiner(model, pd.DataFrame(), fingerprint(inputs), columns)
 
     def task() -> Defining:
-        model = FlanDefiner(settings, *known)
+        model = FlanDefiner(flan.model, list(pairs.train["word"]), list(pairs.train["text"]))
         rows = pairs.train.sample(frac=1, random_state=0).iloc[: flan.train_size]
         train, valid = model.examples(rows, run.settings.seed), model.examples(pairs.valid)
         return Defining(model, model.loss, train, valid)
 
-    inputs["train_size"] = flan.train_size
-    stored = _trained(run, inputs, task, flan.training, "tuning flan_t5")
-    return _kept(run, stored, FlanDefiner.kind, variant, pairs.corpus)
+    inputs = {
+        "model": [FlanDefiner, flan.model, model_identity(flan.model.pretrained)],
+        "data": [pairs.keys["train"], pairs.keys["valid"]],
+        "train_size": flan.train_size,
+    }
+    return _kept(run, _trained(run, inputs, task, flan.training, "tuning flan_t5"), pairs.corpus)
