@@ -17,7 +17,7 @@ import torch
 import unbraid
 from unbraid.corpora.glossaries import ReadOptions
 from unbraid.definitions.batches import Examples
-from unbraid.definitions.labeller import parse_only
+from unbraid.definitions.labeller import parsing
 from unbraid.definitions.labelling import label_file
 from unbraid.definitions.pieces import load_pieces
 from unbraid.definitions.settings import VAESettings
@@ -90,7 +90,7 @@ def labelling(run: Run, scale: Scale) -> Iterator[Row]:
             label_file(Store(scratch), Path(scratch, "rows.csv"), ReadOptions())
         yield {"work": "labeller", "rows": count, "a_second": count / costs["seconds"], **costs}
     with measured() as costs:
-        count = parse_only(sample["text"])
+        count = sum(1 for _ in parsing.pipeline().pipe(sample["text"], batch_size=parsing.BATCH))
     yield {"work": "spaCy alone", "rows": count, "a_second": count / costs["seconds"], **costs}
 
 

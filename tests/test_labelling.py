@@ -6,12 +6,12 @@ import pytest
 import unbraid
 from unbraid.corpora.glossaries import ReadOptions
 from unbraid.definitions import labelling
-from unbraid.definitions.labeller import labeller_available
 from unbraid.pipeline.corpus import load_corpus
 from unbraid.pipeline.run import Run
+from unbraid.runtime import english
 from unbraid.runtime.store import Store
 
-needs_spacy = pytest.mark.skipif(not labeller_available(), reason="needs spaCy's model")
+needs_spacy = pytest.mark.skipif(not english.available(), reason="needs spaCy's model")
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import json
 import pandas as pd
 import pytest
 
-from unbraid.definitions.labeller import labeller_available
 from unbraid.definitions.measures import agreement
+from unbraid.runtime import english
 from unbraid.runtime.errors import InputError
 
 S, Q, E, T = "SUPERTYPE", "DIFFERENTIA-QUALITY", "DIFFERENTIA-EVENT", "EVENT-TIME"
@@ -51,7 +51,7 @@ def test_head_accuracy_has_a_row_for_each_id_present(reference):
         agreement.head_accuracy(reference, reference)
 
 
-@pytest.mark.skipif(not labeller_available(), reason="needs spaCy's English model")
+@pytest.mark.skipif(not english.available(), reason="needs spaCy's English model")
 def test_head_accuracy_labels_a_table_without_roles():
     table = pd.DataFrame({"id": [7], "text": ["a tree or shrub"], "tokens": None, "roles": None})
     scored = agreement.head_accuracy(table, pd.DataFrame({"id": ["7"], "head": ["tree"]}))

@@ -7,20 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unbraid.definitions import shipped
-from unbraid.definitions.labeller import (
-    label_roles,
-    labeller_available,
-    parse_only,
-    parsing,
-    stream_roles,
-    tokenise,
-    vocabulary,
-)
+from unbraid.definitions.labeller import label_roles, parsing, stream_roles, tokenise, vocabulary
 from unbraid.definitions.measures import agreement
 from unbraid.definitions.roles import ROLES, spans
+from unbraid.runtime import english
 from unbraid.runtime.errors import InputError
 
-needs_spacy = pytest.mark.skipif(not labeller_available(), reason="needs spaCy's English model")
+needs_spacy = pytest.mark.skipif(not english.available(), reason="needs spaCy's English model")
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 
 WORDS = [
@@ -130,11 +123,6 @@ def test_streaming_is_lazy_and_forgets_words():
     endless = (f"a zq{number}" for number in count())
     assert len(list(islice(stream_roles(endless), 600))) == 600
     assert len(parsing.pipeline().vocab.strings) < before + 50
-
-
-@needs_spacy
-def test_bare_parsing_reads_the_same_input():
-    assert parse_only(["a dog", ["a", "cat"]]) == 2
 
 
 @needs_spacy

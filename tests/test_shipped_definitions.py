@@ -4,8 +4,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from unbraid.definitions import shipped
-from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, labeller_available, tokenise
+from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, tokenise
 from unbraid.definitions.roles import ROLES
+from unbraid.runtime import english
 from unbraid.runtime.errors import InputError
 
 
@@ -29,7 +30,7 @@ def test_the_file_records_this_labeller_version():
     assert int(metadata[b"labeller_version"]) == kept.get(LABELLER_VERSION, LABELLER_VERSION)
 
 
-@pytest.mark.skipif(not labeller_available(), reason="needs spaCy's English model")
+@pytest.mark.skipif(not english.available(), reason="needs spaCy's English model")
 def test_the_file_holds_what_the_labeller_gives(table):
     sample = table.sample(500, random_state=0)
     fresh = label_roles(sample["text"], sample["pos"])

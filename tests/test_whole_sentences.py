@@ -6,14 +6,15 @@ import pytest
 from unbraid.corpora.glossaries import ReadOptions
 from unbraid.definitions import shipped
 from unbraid.definitions.batches import read_items
-from unbraid.definitions.labeller import label_roles, labeller_available, tokenise
+from unbraid.definitions.labeller import label_roles, tokenise
 from unbraid.definitions.labeller.leads import lead_length
 from unbraid.definitions.labelling import label_file
 from unbraid.definitions.roles import spans
+from unbraid.runtime import english
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.store import Store
 
-needs_spacy = pytest.mark.skipif(not labeller_available(), reason="needs spaCy's English model")
+needs_spacy = pytest.mark.skipif(not english.available(), reason="needs spaCy's English model")
 GLOSSARIES = Path(__file__).parent / "fixtures" / "glossaries"
 
 

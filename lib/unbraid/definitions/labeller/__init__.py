@@ -12,18 +12,9 @@ from unbraid.corpora.text import visible
 from unbraid.definitions.labeller import parsing
 from unbraid.definitions.labeller.gloss import Gloss
 from unbraid.definitions.labeller.tokens import tokenise
-from unbraid.runtime.english import available as labeller_available
 from unbraid.runtime.errors import InputError
 
-__all__ = [
-    "LABELLER_VERSION",
-    "Labelled",
-    "label_roles",
-    "labeller_available",
-    "parse_only",
-    "stream_roles",
-    "tokenise",
-]
+__all__ = ["LABELLER_VERSION", "Labelled", "label_roles", "stream_roles", "tokenise"]
 
 # Raise this, and rebuild the shipped data, whenever a change alters any label.
 LABELLER_VERSION = 4
@@ -81,13 +72,6 @@ def stream_roles(
         for (tokens, *_), gloss in zip(batch, glosses, strict=True):
             roles = iter(gloss.roles(list(islice(parses, len(gloss.segments)))))
             yield Labelled(tokens, [next(roles) if _shows(each) else OUTSIDE for each in tokens])
-
-
-def parse_only(items: Iterable[Item]) -> int:
-    """Run the labeller's spaCy pipeline and no rule, as a baseline for speed. Returns the count."""
-    texts = (item if isinstance(item, str) else " ".join(item) for item in items)
-    texts = (text.encode(errors="replace").decode() for text in texts)  # lone surrogates
-    return sum(1 for _ in parsing.pipeline().pipe(texts, batch_size=parsing.BATCH))
 
 
 def _shows(token: str) -> bool:

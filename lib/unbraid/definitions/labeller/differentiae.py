@@ -23,8 +23,8 @@ def after_noun(words: Sequence[Word], start: int, heads: list[int]) -> list[str]
             pass
         elif role == v.OUTSIDE:
             role, opened = _first_role(words, index, heads), index
-        elif (following := _next_role(words, index, heads, role, opened)) not in (None, role):
-            role, opened = following or role, index
+        elif (following := _next_role(words, index, heads, role, opened)) and following != role:
+            role, opened = following, index
         roles.append(role)
     return roles
 

@@ -119,8 +119,8 @@ def opens_time(words: Sequence[Word], index: int) -> bool:
         return index + 1 < len(words) and at(words, index - 1).lower not in ("named", "looks")
     if word not in v.TIME_PREPOSITIONS:
         return False
-    dated = any(_DATE.fullmatch(words[i].lower) for i in object_of(words, index))
     phrase = object_of(words, index)
+    dated = any(_DATE.fullmatch(words[i].lower) for i in phrase)
     # "in 410" and "in 321 BC", but not "in 100 pieces"
     year = bool(phrase) and re.fullmatch(r"\d{3}", words[phrase[0]].text) is not None
     dated = dated or (year and word == "in" and words[phrase[-1]].tag != "NNS")

@@ -16,7 +16,7 @@ from unbraid.definitions.roles import ROLES
     DETERMINER,
     ACCESSORY,
     PARTICLE,
-) = ROLES[:13]
+) = ROLES
 
 
 def _set(words: str) -> frozenset[str]:
