@@ -82,7 +82,7 @@ show_source(LanguageModel.forward, SeededVAE.terms)
 
 # %% [markdown]
 # On each corpus the three share a vocabulary, a pretrained language model to start from, and the number of steps. On
-# the first we add a plain VAE of **weight 1**, which has $\lambda = 1$ and learns its prior $p(z \mid w)$. It is not in
+# the first corpus we add a plain VAE of **weight 1**, which has $\lambda = 1$ and learns its prior $p(z \mid w)$. It is not in
 # the paper, but it is trained for the very perplexity that will judge it.
 
 # %%
@@ -91,16 +91,15 @@ for name, each in pairs.items():
     trainer = definers.WordDefiners(run, each)
     models[name] = {kind: trainer.trained(kind) for kind in ["lstm", *vaes]}
     if name == main:
-        models[name]["vae (weight 1)"] = trainer.trained(
-            "vae", "weight 1", kl_weight=1, prior="word"
-        )
+        tight = trainer.trained("vae", "weight 1", kl_weight=1, prior="word")
+        models[name]["vae (weight 1)"] = tight
 if modelling.other_vectors:
     other = run.but({"modelling.vectors": modelling.other_vectors})
     trainer = definers.WordDefiners(other, pairs[main])
     models[main]["lstm (other vectors)"] = trainer.trained("lstm", "other vectors")
 say(
     f"The LSTMs are {modelling.model.hidden_size} wide, and see each pair {modelling.training.epochs} times. "
-    f"λ is {modelling.model.kl_weight:g}. The paper has 300, 10 and 0.1."
+    f"λ is {modelling.model.kl_weight:g}. As published, those are 300, 10 and 0.1."
 )
 
 # %% [markdown]
@@ -182,12 +181,11 @@ def wide(results):
     return rows.unstack(sort=False).rename_axis(columns=None)
 
 
-likelihood = pd.concat(
-    tabulated({m: perplexities(model, pairs[name].test) for m, model in own.items()}).assign(
-        corpus=name
-    )
-    for name, own in models.items()
-)
+likelihood = []
+for name, own in models.items():
+    measured = {m: perplexities(model, pairs[name].test) for m, model in own.items()}
+    likelihood.append(tabulated(measured).assign(corpus=name))
+likelihood = pd.concat(likelihood)
 show_table(wide(likelihood).rename(columns=titles), digits=1)
 say(f"The true bound takes {modelling.samples} draws. The KL is in nats.")
 
@@ -197,9 +195,9 @@ say(f"The true bound takes {modelling.samples} draws. The KL is in nats.")
 #
 # ## What the paper's BLEU rewards
 #
-# The paper takes its baseline from Gadetsky et al. (2018), whose BLEU scores each sentence alone, with one added to the
-# matches and totals of each order of n-gram. We call that **the paper's BLEU**, `bleu_sentence`. It is generous to
-# short texts, even those with no right word.
+# The paper does not say which BLEU it uses, but follows Gadetsky et al. (2018). Theirs scores each sentence alone, with
+# one added to the matches and totals of each order of n-gram. We take that for **the paper's BLEU**, `bleu_sentence`.
+# It is generous to short texts, even those with no right word.
 
 # %%
 show_source(scores.add_one_bleu)
@@ -302,15 +300,11 @@ show_table(pd.concat({"this run": ours, "published": published.reindex(ours.inde
 # Here is each VAE less the LSTM, with a paired 95% bootstrap interval over the headwords.
 
 # %%
-gaps = results[
-    results["model"].str.contains("vae.* − ") & results["metric"].isin(published.columns)
-]
+gaps = results[results["model"].str.contains("vae.* − ")].query("metric in @published.columns")
 gaps = gaps.assign(model=gaps["model"].str.removesuffix(" − lstm"))
-spans = gaps.apply(lambda g: f"{g.value:+.1f} ({g.low:+.1f} to {g.high:+.1f})", axis=1)
-spans = gaps.assign(text=spans.to_numpy()).pivot(index=["corpus", "model"], columns="metric")[
-    "text"
-]
-show_table(spans.reindex(ours.index).dropna(how="all")[published.columns])
+gaps["text"] = [f"{g.value:+.2f} ({g.low:+.2f} to {g.high:+.2f})" for g in gaps.itertuples()]
+spans = gaps.pivot(index=["corpus", "model"], columns="metric", values="text")
+show_table(spans.reindex(ours.index, columns=published.columns).dropna(how="all"))
 
 # %% [markdown]
 # A VAE **wins** on a corpus if its whole interval is on the better side of zero. A claim is *replicated* if both of
@@ -368,9 +362,11 @@ written = dict(copies[main])
 for name, model in writers.items():
     code = {"code": "prior"} if isinstance(model, SeededVAE) else {}
     written[name] = defined(model, words, seed, min_words=usual, **code)
-greedy = judged(written, real, "nearest_neighbour").assign(corpus=main, decoding="greedy")
-distinct = {name: len(set(texts)) / len(texts) for name, texts in written.items()}
-show_table(wide(greedy).loc[main, overlaps].assign(distinct=distinct), digits=2)
+distinct = pd.DataFrame(written).nunique().div(len(words)).rename_axis("model")
+distinct = distinct.reset_index(name="value").assign(metric="distinct", part="scores")
+greedy = pd.concat([judged(written, real, "nearest_neighbour"), distinct])
+greedy = greedy.assign(corpus=main, decoding="greedy")
+show_table(wide(greedy).loc[main, [*overlaps, "distinct"]], digits=2)
 lead = greedy.set_index(["model", "metric"]).loc["flan_t5 − nearest_neighbour", "bleu_corpus"]
 say(
     f"`distinct` is the share of different texts. Flan-T5 was tuned on "
@@ -399,8 +395,7 @@ drawn = pd.Series(words).sample(min(3, len(words)), random_state=seed)
 show_definitions(*sorted(RESERVED_HEADWORDS), *drawn)
 
 # %% [markdown]
-# The answer at the top has the two verdicts. For BLEU it gives the paper its best case: the corpus and the VAE with the
-# largest gain.
+# The answer at the top has the two verdicts. For BLEU it gives the paper's best case, the largest gain of either VAE.
 
 # %%
 does = {"replicated": "beat", "in part": "sometimes beat", "not replicated": "do not beat"}
@@ -408,30 +403,28 @@ does["inconclusive"] = "are not shown to beat"
 cost, sentence = wide(likelihood).loc[main], ours["bleu_sentence"]
 best = gaps.query("metric == 'bleu_sentence' and model in @vaes").nlargest(1, "value").iloc[0]
 there, strict = sentence[best.corpus], ours.loc[best.corpus, "bleu_corpus"]
-where = {m: listed(won.loc[won["model"] == m, "corpus"].map(called), "no corpus") for m in vaes}
+where = {m: f"on {listed(rows['corpus'].map(called))}" for m, rows in won.groupby("model")}
+bound, free = cost.loc[vaes, ["perplexity", "reconstruction"]].map("{:.1f}".format).apply(listed)
 sentences = [
-    f"On {called[main]} the LSTM's perplexity is {cost.perplexity['lstm']:.1f}; the VAEs' bounds are "
-    f"{listed(cost.perplexity[vaes].map('{:.1f}'.format))}, or "
-    f"{listed(cost.reconstruction[vaes].map('{:.1f}'.format))} if their codes come free.",
-    f"On that BLEU the label-fed VAE wins on {where['dsr_vae']}, the plain VAE on {where['vae']}.",
-    f"At best, on {called[best.corpus]}, the {called[best.model]} scores {there[best.model]:.1f} to the "
-    f"LSTM's {there['lstm']:.1f}; a constant definition gets {there['constant']:.1f}, the nearest "
-    f"word's {there['nearest_neighbour']:.1f}. Its corpus BLEU is {strict[best.model]:.1f} to {strict['lstm']:.1f}.",
+    f"On {called[main]} the LSTM's perplexity is {cost.perplexity['lstm']:.1f}, and theirs at most {bound}, or {free} "
+    f"if their codes come free. Trained for the bound, one gets {cost.perplexity['vae (weight 1)']:.1f}.",
+    f"On BLEU the label-fed VAE wins {where.get('dsr_vae', 'nowhere')}, the plain VAE {where.get('vae', 'nowhere')}.",
+    f"At best, the {called[best.model]} gets {there[best.model]:.1f} against {there['lstm']:.1f} on {called[best.corpus]}, "
+    f"where a constant definition gets {there['constant']:.1f} and the nearest word's {there['nearest_neighbour']:.1f}. "
+    f"By corpus BLEU, that is {strict[best.model]:.1f} against {strict['lstm']:.1f}.",
 ]
 
 # %%
-rows = results.query("corpus == @main and part == 'scores'").set_index(
-    ["metric", "model"], drop=False
-)
-free = rows.loc["reconstruction"].loc[vaes].rename(lambda m: f"{called[m]}, reconstruction only")
+rows = results[results["corpus"] == main].set_index(["metric", "model"], drop=False).sort_index()
+unfair = rows.loc["reconstruction"].loc[vaes].rename(lambda m: f"{called[m]}, code free")
 bounds = rows.loc["perplexity"].loc[["lstm", *vaes, "vae (weight 1)"]]
 bounds = bounds.replace("vae (weight 1)", "vae").rename({m: f"{called[m]}, bound" for m in vaes})
 called |= {"constant": "a constant definition", "nearest_neighbour": "the nearest word's"}
 run.finding(
-    f"The VAEs {does[lower.verdict]} the LSTM on perplexity, and {does[higher.verdict]} it on the paper's BLEU.",
+    f"The VAEs {does[lower.verdict]} the LSTM on a fair perplexity, and {does[higher.verdict]} it on the paper's BLEU.",
     *sentences,
     bars={
-        "Perplexity (lower is better)": pd.concat([bounds, free]),
+        "Perplexity (lower is better)": pd.concat([bounds, unfair]),
         "The paper's BLEU": rows.loc["bleu_sentence"].loc[["lstm", *vaes, *copies[main]]],
     },
     labels=called | {"vae (weight 1)": "plain VAE of weight 1, bound"},
@@ -467,16 +460,15 @@ run.finding(
 # `unbraid.load` opens any `models/defining-…` folder of this run. `params/06_definition_modelling` has files for other
 # weights, other word vectors and no pretraining.
 #
-# ## Reference
+# ## References
 #
 # Carvalho, D. S., Mercatali, G., Zhang, Y. and Freitas, A. (2023). Learning disentangled representations for natural
-# language definitions. *Findings of the Association for Computational Linguistics: EACL 2023*.
+# language definitions. *Findings of EACL*.
+#
+# Gadetsky, A., Yakubovskiy, I. and Vetrov, D. (2018). Conditional generators of words definitions. *Proceedings of ACL*.
 
 # %%
-shares = pd.Series(distinct, name="value").rename_axis("model").reset_index()
-run.finish(
-    results, greedy, shares.assign(metric="distinct", part="scores", corpus=main, decoding="greedy")
-)
+run.finish(results, greedy)
 
 # %% tags=["setup"]
 opening.show(run)

@@ -24,7 +24,6 @@ settings:
     valid_words: 16
     test_words: 48
     samples: 10
-    hypernyms: false
     model: {hidden_size: 96, embedding_size: 96, latent_size: 16, role_size: 16, dropout: 0.2}
     training: {epochs: 2, learning_rate: 0.008, cooldown: 0.5, clip_norm: 20}
     pretraining: {source: examples, sentences: 2000, training: {epochs: 1, learning_rate: 0.008}}

@@ -17,7 +17,6 @@ settings:
     valid_words: 4
     test_words: 6
     samples: 2
-    hypernyms: false
     model: {hidden_size: 16, embedding_size: 16, latent_size: 4, role_size: 8}
     training: {epochs: 2, learning_rate: 0.01}
     pretraining: {source: examples, sentences: 100, training: {epochs: 1}}

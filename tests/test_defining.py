@@ -158,14 +158,6 @@ def test_rows_have_intervals_and_gaps_have_paired_ones():
     assert (gap.value, gap.low, gap.high) == pytest.approx((1, 1, 1))
 
 
-def test_a_true_hypernym_is_any_ancestor_of_any_sense():
-    def true(word, head):
-        return scores.names_a_hypernym(word, ["a", head], ["O", "SUPERTYPE"])
-
-    assert [true("hawk", head) for head in ("birds", "animal", "tree", "hawk")] == [1, 1, 0, 0]
-    assert math.isnan(true("zzyzx", "bird"))
-
-
 @pytest.fixture(scope="module")
 def flan(pairs):
     settings = FlanSettings(hints=1, train_encoder=False)

@@ -83,9 +83,7 @@ def test_the_models_are_saved_where_the_docs_say(notebook):
 def test_a_glossary_of_ones_own_stands_beside_another_corpus_and_other_vectors(wordnet, tmp_path):
     pytest.importorskip("gensim")
     vectors = tmp_path / "vectors.txt"
-    vectors.write_text(
-        "".join(f"{w} {i} {i % 3} 1\n" for i, w in enumerate(["a", "the", "of", "or"]))
-    )
+    vectors.write_text("a 0 0 1\nthe 1 1 1\nof 2 2 1\nor 3 0 1\n")
     changes = {"data.file": str(tmp_path / "own.csv"), "modelling.corpora": ["wordnet"]}
     changes["modelling.other_vectors"] = str(vectors)
     own = wordnet.sample(200, random_state=0)

@@ -44,7 +44,6 @@ def check_needs(settings: Settings, notebooks: list[str]) -> None:
     # These sections come late in their notebooks, after long work.
     parsing = {
         "survey.reference": settings.survey.reference and "01" in numbers,
-        "modelling.hypernyms": settings.modelling.hypernyms and numbers & {"06", "12"},
         "defining.shaped_words": settings.defining.shaped_words and "12" in numbers,
         "editing.rewrites": settings.editing.rewrites and "10" in numbers,
         "syntax.reparse": settings.syntax.reparse and "07" in numbers,

@@ -36,7 +36,6 @@ class Modelling(Config):
     valid_words: int = setting(500, "Headwords to validate on.", ge=2)
     test_words: int | None = setting(None, "Headwords to test; null: all.", ge=2)
     samples: int = setting(100, "Draws of z in a VAE's bound.", ge=1)
-    hypernyms: bool = setting(True, "Check the supertypes against WordNet (needs spaCy).")
     vectors: str | None = setting(
         None, "google_news, or a word2vec or GloVe file; null: T5's embeddings.", min_length=1
     )

@@ -2,18 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sacrebleu.metrics import BLEU, CHRF
 
-from unbraid.corpora import hypernyms, lexicon
 from unbraid.corpora.segments import split_words
-from unbraid.definitions import shipped
-from unbraid.definitions.modelling.pairs import word_key
-from unbraid.definitions.roles import spans
 
 RESAMPLES = 1000
 _BLEU, _CHRF = BLEU(tokenize="none", effective_order=True), CHRF()
@@ -106,30 +101,3 @@ def overlap(written: Sequence[str], references: Sequence[Sequence[str]]) -> dict
         "chrf": Measure(np.array(letters), lambda sums: _CHRF._compute_f_score(list(sums))),
         "bleu_sentence": mean([add_one_bleu(counts) for counts in words]),
     }
-
-
-@cache
-def _wordnet() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    table, senses = shipped.wordnet(), dict[str, list[str]]()
-    terms = {
-        id_: [*map(word_key, names)] for id_, names in zip(table["id"], table["terms"], strict=True)
-    }
-    for synset, names in terms.items():
-        for name in names:
-            senses.setdefault(name, []).append(synset)
-    return terms, senses
-
-
-def names_a_hypernym(word: str, tokens: Sequence[str], roles: Sequence[str]) -> float:
-    """Whether the first supertype, or its last word, is above any sense of `word` in WordNet.
-
-    NaN for a word that WordNet has nothing above.
-    """
-    terms, senses = _wordnet()
-    above = {s for sense in senses.get(word_key(word), ()) for s in hypernyms.ancestors(sense)}
-    if not above:
-        return math.nan
-    head = next((span for role, span in spans(tokens, roles) if role == "SUPERTYPE"), [""])
-    said = {" ".join(head).lower(), head[-1].lower()}
-    said |= {lexicon.load().lemma(name, pos) or name for name in said for pos in ("noun", "verb")}
-    return float(any(name in said for synset in above for name in terms[synset]))
