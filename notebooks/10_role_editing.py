@@ -7,18 +7,22 @@
 #   language_info:
 #     name: python
 # ---
-
 # %% [markdown]
 # # 10. Can one role of a definition be changed, and nothing else?
 #
 # If a code really keeps a definition's parts apart, we should be able to turn "a hawk *of the north*" into "a
-# hawk *of Africa*" by changing one part of it. We build a VAE for that, and then set it against simply
-# cutting and pasting the words.
+# hawk *of Africa*" by changing one part of it. We build a VAE for that, and set it beside the published VAEs and
+# beside cutting and pasting the words.
 
 # %% tags=["setup"]
 from unbraid.report.opening import Answer
 
 opening = Answer()
+
+# %% [markdown]
+# This notebook reads the settings `seed`, `data`, `editing`, `role_vae`, `vae`, `training`, `scoring.min_count` and
+# `defining.model.model`. To change one, type it in the parameters cell and run all cells again, as in
+# `settings = {"editing.pairs": 100}`. `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -26,246 +30,493 @@ settings = {}
 out = None
 
 # %% tags=["setup"]
+import re
+from collections import Counter
+
+import numpy as np
 import pandas as pd
+import torch
+from rapidfuzz.distance import LCSseq
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import Ridge
 
 import unbraid
-from unbraid.definitions.measures.swaps import judge_order
-from unbraid.definitions.role_vae.decoder import Decoder
-from unbraid.definitions.role_vae.editing import RoleVAE
+from unbraid.definitions.batches import read_items
+from unbraid.definitions.factors import factor_values
+from unbraid.definitions.measures.fluency import Judge
+from unbraid.definitions.prompting import rewriting, writer
+from unbraid.definitions.splicing import HEAD, labelled, mend_articles, replaced, splice
+from unbraid.metrics import mutual_information
+
+# %% tags=["setup"]
 from unbraid.pipeline.corpus import load_corpus, specialist_glossary
-from unbraid.pipeline.definitions import editing, rewrites, role_studies
-from unbraid.pipeline.run import Run
-from unbraid.pipeline.vaes import held_out_measures, trained_vae
-from unbraid.report import editing as views
-from unbraid.report.answers.definitions import NAMES
-from unbraid.report.answers.writing import COPY, DECODER, SPLICE
-from unbraid.report.display import changed, plain, quoted, say, show_marked, show_source, show_table
-from unbraid.report.widget import show_swap_widget
+from unbraid.pipeline.definitions.editing import saved_role_vae
+from unbraid.pipeline.run import Run, means, tidy
+from unbraid.pipeline.stored import stored
+from unbraid.pipeline.vaes import trained_vae
+from unbraid.report import display
+from unbraid.report.display import changed, plain, quoted, say, show_marked, show_table
 
 run = Run("10_role_editing", profile, settings, out)
-own, corpus = run.settings.editing, load_corpus(run)
-
-# %% [markdown]
-# ## Try it
-#
-# The table is an edit by the model that ships with Unbraid. In a live notebook there are boxes below it for
-# your own definitions, and a button that writes the role anew with no donor.
-
-# %%
-shipped = unbraid.load("role_vae", run.settings.device)
-hawk = "a large hawk of the northern hemisphere that feeds on rodents"
-tree = "a small tree of tropical Africa"
-show_swap_widget(shipped, hawk, tree, "location", run.settings.defining.model.model)
+own, seed, device = run.settings.editing, run.settings.seed, run.settings.device
+corpus = load_corpus(run)
 
 # %% [markdown]
 # ## The role VAE
 #
 # The label-fed VAE of notebook 2 is handed the roles, and may put them anywhere in its code. The role VAE,
-# which is ours, differs twice over. It reads **only words**, and its code has a **block** for each factor, or
-# group of roles. Labels serve only in training, to teach a tagger which block each word goes to.
+# which is ours, reads **only words**, and its code has a **block** for each factor, or group of roles. Labels serve
+# only in training, to teach a **tagger** which block each word goes to.
 
 # %% tags=["setup"]
-from unbraid.report import diagrams
-
-run.figure(
-    "model",
-    diagrams.role_vae(),
-    "The role VAE, swapping a location. Three more blocks, and one for words of no role, are not drawn.",
-)
+display.show_diagram("role_vae", "The role VAE swaps a location. Four more blocks are not drawn.")
 
 # %% [markdown]
 # A block is a queue of slots. A span fills one slot with its place in the definition, and one with a learned
-# codeword $c(w)$ for each of its sub-word pieces. One more dimension a factor holds its **extent**: absent,
-# short or long. Those values make the mean $\mu(x)$, and
-#
-# $$q(z \mid x) = \mathcal{N}\big(\mu(x), I\big), \qquad \mathrm{KL}\big(q \,\|\, \mathcal{N}(0, I)\big) = \tfrac12 \lVert \mu(x) \rVert^2.$$
-#
-# So an empty slot is free, and a codeword costs the more the further it stands out of the noise. The decoder
-# is a language model $\ell$ with state $h$. Between spans it chooses the next block, and within one it adds
-# the evidence $s$ of that block's next slot $u$:
-#
-# $$\log p(w \mid h, u) = \ell(w \mid h) + s(w, u) + \text{const},$$
-#
-# $$s(w, u) = a\, u \cdot c(w) - \tfrac{b}{2} \lVert c(w) \rVert^2 - g \log \nu(w) - d.$$
-#
-# Here $\nu$ is a piece's frequency. With $a = b = 1$ and $g = d = 0$ this is Bayes' rule for a codeword under
-# Gaussian noise; the four numbers start there and are learnt.
-
-# %%
-show_source(Decoder.keys, Decoder.evidence)
-
-# %% [markdown]
-# The objective has the usual two terms, the tagger's likelihood of the factors $r$, and the decoder's
-# likelihood when it is shown only the extents $e$, which serves as a **fitted prior**:
+# codeword $c(w)$ for each of its sub-word pieces. One more dimension a factor holds its extent $e$: absent,
+# short or long. Those values make the mean of the posterior $q(z \mid x) = \mathcal{N}(\mu(x), I)$, whose KL from
+# $\mathcal{N}(0, I)$ is $\tfrac12 \lVert \mu(x) \rVert^2$. So an empty slot is free, and a codeword costs the more the
+# further it stands out of the noise. The objective adds two terms to the usual two: the tagger's likelihood of the
+# factors $r$, and the decoder's when it is shown only the extents, which serves as a prior to sample from.
 #
 # $$\mathcal{L} = \mathbb{E}_q \log p(x \mid z) - \lambda\, \mathrm{KL} + \log q(r \mid x) + \log p(x \mid e).$$
 #
-# A small further term teaches the decoder which blocks have spans left. In training some codes are
-# **blended**, or moved up to halfway towards another definition's, so that the decoder learns the ground
-# between them. An edit replaces one block:
+# The decoder is a language model. Between spans it chooses the next block, and within one it adds to each piece's
+# logit the evidence of that block's next slot $u$. That starts as Bayes' rule, and training adjusts its terms:
+#
+# $$\log \frac{\mathcal{N}(u; c(w), I)}{\mathcal{N}(u; 0, I)} = u \cdot c(w) - \tfrac12 \lVert c(w) \rVert^2.$$
+#
+# Here is that evidence alone, reading the first slots of a location block. The model is the one that ships with Unbraid.
 
 # %%
-show_source(RoleVAE.swap_codes)
+shipped = unbraid.load("role_vae", "cpu")
+hawk = "a large hawk of the northern hemisphere that feeds on rodents"
+tree = "a small tree of tropical Africa"
+z, donated = shipped.encode([hawk, tree])
+block = shipped.block("location")
+
+u = z[block[1:]].reshape(-1, shipped.settings.slot_size)[1:4]  # past the extent and the place
+c = shipped.codebook.codewords(torch.arange(len(shipped.pieces))).detach().numpy()
+evidence = u @ c.T - (c**2).sum(1) / 2
+best = shipped.pieces.join(evidence.argmax(1)[:, None].tolist())
+show_table(pd.DataFrame({"best piece": best, "nats": evidence.max(1)}), digits=1, index=False)
+
+# %% [markdown]
+# A **swap** gives a definition one factor of another, the **donor**. On the code, it is one assignment:
+
+# %%
+z[block] = donated[block]
+show_marked([[changed(text, hawk)] for text in shipped.decode([z])])
+
+# %% [markdown]
+# The same tagger allows two ways that need no decoder. A **splice** cuts its span out, and pastes the donor's in.
+# **`swap`**, which is what users call, first widens the spans to whole phrases, and makes number agree by rules of
+# grammar. Where it cannot, it leaves the edit unmade and says why.
+
+
+# %%
+def edits(model, texts, donors, factor):
+    codes = [model.encode(model.examples(each)) for each in (texts, donors)]
+    spans = zip(model.tagged(texts), model.tagged(donors), strict=True)
+    swaps = model.edit("swap", texts, donors, factor)
+    written = {"role_vae": model.decode(model.swap_codes(*codes, factor))}
+    written["splice"] = [splice(*pair, factor) for pair in spans]
+    written["swap"] = [str(each) if each.made else None for each in swaps]
+    return pd.DataFrame(written | {"reason": [each.reason for each in swaps]})
+
+
+def show_edits(rows):
+    def cell(row, way):
+        return changed(row[way], row.text) if pd.notna(row[way]) else plain(f"({row.reason})")
+
+    given, ways = ["factor", "text", "donor"], ["role_vae", "splice", "swap"]
+    cells = [[*map(plain, row[given]), *(cell(row, w) for w in ways)] for _, row in rows.iterrows()]
+    show_marked(cells, [*given, "decoder", *ways[1:]])
+
+
+# %%
+def show_swap(text, donor, factor, model=shipped):
+    text, donor = (" ".join(words) for words, _ in read_items([text, donor]))
+    show_edits(edits(model, [text], [donor], factor).assign(text=text, donor=donor, factor=factor))
+
+
+show_swap(hawk, "small trees that grow in swamps", "event")
 
 # %% [markdown]
 # ## The swap test
 #
-# For each factor we draw pairs of test definitions that both have it, and give the first the second's. The
-# judge reads the words in order, against the labeller's spans. A swap is **clean** if the donor's words stand
-# unbroken and what is left is exactly the rest of the original. A language model judges fluency, where lower
-# perplexity is better. Every method has its "a" and "an" mended by the same rule.
+# For each factor we draw pairs of test definitions that both have it, in different words. The judge knows the
+# labeller's spans. A swap is **clean** if each of the donor's spans stands unbroken, and what is left is the rest of the
+# text, in order. Two softer measures are the shares of the donor's words that arrive, and of the rest that stay in
+# order. Articles and conjunctions do not count, since they come and go with their spans.
+
 
 # %%
-show_source(judge_order)
+def words(text):
+    return tuple(re.findall(r"\b(?!(?:an?|the|and|or)\b)\w+", text.lower()))
+
+
+def spans_of(cut, factor):
+    return [words(cut.words(span)) for span in cut.of(factor)]
+
+
+def judge(text, donor, factor, written):
+    rest = words(replaced(text, [(span.start, span.end, " ") for span in text.of(factor)]))
+    output, given = words(written), spans_of(donor, factor)
+    left = {output}
+    for span in given:
+        ends = [(each, i, i + len(span)) for each in left for i in range(len(each) + 1)]
+        left = {each[:i] + each[j:] for each, i, j in ends if each[i:j] == span}
+    wanted, spare = Counter(sum(given, ())), Counter(output) - Counter(rest)
+    return {
+        "clean": float(rest in left),
+        "donor_words": (wanted & spare).total() / wanted.total(),
+        "rest_in_order": LCSseq.similarity(rest, output) / len(rest) if rest else 1.0,
+    }
+
+
+# %%
+def draw_pairs(definitions, grouping, count, seed):
+    """For each factor that has any, a table of texts and a table of their donors."""
+    table, rng, pairs = definitions[["text", "tokens", "roles"]], np.random.default_rng(seed), {}
+    cuts = labelled(table, grouping)
+    for factor in grouping:
+        bags = [set().union(*spans_of(cut, factor)) for cut in cuts]
+        rows = rng.permutation([row for row, bag in enumerate(bags) if bag])
+        drawn = zip(rows, np.roll(rows, 1), strict=True)
+        if found := [(a, b) for a, b in drawn if bags[a] - bags[b] and bags[b] - bags[a]]:
+            pairs[factor] = [table.iloc[side] for side in np.transpose(found[:count])]
+    return pairs
+
+
+def cut_pairs(pairs, grouping):
+    cuts = {factor: [labelled(side, grouping) for side in pairs[factor]] for factor in pairs}
+    return [(*pair, factor) for factor in pairs for pair in zip(*cuts[factor], strict=True)]
+
+
+def judged(cuts, written):
+    return pd.DataFrame(judge(*pair, text) for pair, text in zip(cuts, written, strict=True))
+
+
+# %%
+@stored
+def role_edits(model, pairs):
+    return pd.concat([edits(model, *pairs[factor], factor) for factor in pairs], ignore_index=True)
+
+
+saved = saved_role_vae(run)
+ours, short = saved or trained_vae(run, corpus, "role_vae").model, corpus.up_to(own.test_words)
+pairs = draw_pairs(short.test, ours.grouping, own.pairs, seed)
+if not (cuts := cut_pairs(pairs, ours.grouping)):
+    raise unbraid.InputError("No two test definitions have a factor to swap. Give more of them.")
+swaps = role_edits(ours, pairs)
+swaps[["text", "donor", "factor"]] = [(text.text, donor.text, f) for text, donor, f in cuts]
+swaps["ceiling"] = [splice(*pair) for pair in cuts]
+say(
+    f"This run tests {f'the saved model {quoted(own.model)}' if saved else 'a model that it trained'} "
+    f"on {len(swaps):,} pairs of up to {own.test_words} words. One of each factor, drawn at random:"
+)
+show_edits(swaps.groupby("factor", sort=False).sample(1, random_state=seed))
 
 # %% [markdown]
-# The rival to beat is a **splice**: cut the span out, and paste the donor's in. With the labelled spans it is
-# clean almost by definition, since the judge uses the same ones. With the spans of the role VAE's own tagger
-# it has just what the role VAE has, and lacks only the decoder.
+# The published VAEs have no blocks, so for each factor they get the best of six ways to swap, chosen on validation
+# pairs. Three **copy** from the donor the dimensions that say most about the factor. Three **move** the code by a
+# multiple of the difference that the two spans' words make to it, by a ridge regression on training definitions. The
+# conditional VAE is also told the roles that the result should have.
+
+
+# %%
+def factor_words(definitions, grouping, factors):
+    return [
+        Counter(f"{f} {word}" for f in factors for span in spans_of(cut, f) for word in span)
+        for cut in labelled(definitions, grouping)
+    ]
+
+
+def swapped_roles(texts, donors, moved):
+    for (_, old), (_, new) in zip(read_items(texts), read_items(donors), strict=True):
+        at = [role in moved for role in old].index(True)
+        yield old[:at] + [r for r in new if r in moved] + [r for r in old[at:] if r not in moved]
+
+
+# %%
+def swapper(model, train, grouping, min_count):
+    codes, bags = model.encode(train), DictVectorizer()
+    information = mutual_information(codes, factor_values(train, grouping, "content", min_count))
+    ridge = Ridge(solver="sparse_cg", tol=1e-3)
+    ridge.fit(bags.fit_transform(factor_words(train, grouping, grouping)), codes)
+
+    def swap(pair, factor, way, amount):
+        z = model.encode(pair[0])
+        if way == "copy":
+            best = information[factor].nlargest(max(1, round(amount * z.shape[1]))).index
+            z[:, best] = model.encode(pair[1])[:, best]
+        else:
+            old, new = (bags.transform(factor_words(side, grouping, [factor])) for side in pair)
+            z += amount * (ridge.predict(new) - ridge.predict(old)).reshape(z.shape)
+        roles = [[*swapped_roles(*pair, grouping[factor])]] if model.kind == "cvae" else []
+        return model.decode(z, *roles)
+
+    return swap
+
+
+# %%
+@stored
+def rival_edits(model, train, tuning, pairs, grouping, min_count):
+    swap, tables = swapper(model, train, grouping, min_count), []
+    ways = [("move", 1), ("move", 2), ("move", 4), ("copy", 0.06), ("copy", 0.25), ("copy", 0.5)]
+    for factor, pair in pairs.items():
+        merits = [0]  # a factor with no validation pairs takes the first way
+        if factor in tuning:
+            cuts = cut_pairs({factor: tuning[factor]}, grouping)
+            tried = [judged(cuts, swap(tuning[factor], factor, *way)).mean() for way in ways]
+            merits = [each["donor_words"] * each["rest_in_order"] for each in tried]
+        way = ways[np.argmax(merits)]
+        tables.append(pd.DataFrame({"written": swap(pair, factor, *way), "way": str(way)}))
+    return pd.concat(tables, ignore_index=True)
+
+
+rivals = {kind: trained_vae(run, corpus, kind, keep=False).model for kind in ("vae", *own.rivals)}
+tuning = draw_pairs(short.valid, ours.grouping, max(2, own.pairs // 5), seed)
+train = corpus.train[["text", "tokens", "roles", "pos"]].head(20_000)
+least = run.settings.scoring.min_count
+for kind, model in rivals.items():
+    swaps[kind] = rival_edits(model, train, tuning, pairs, ours.grouping, least)["written"]
+
+# %% [markdown]
+# **A splice passes this test by construction** wherever its spans are the judge's. So the splice of the *labelled*
+# spans is a ceiling, and no rival. The splice of the tagger's spans says how well the tagger agrees with the labeller,
+# and the gap from there to the role VAE is what its decoder loses. The test is hard on `swap`, whose every repair, such
+# as *grow* to *grows*, counts as a fault, as does an edit that it leaves unmade.
 #
-# The paper's VAEs have no blocks, so each gets the best of six ways to swap, chosen on validation: copy the
-# 6%, 25% or 50% of dimensions that say most about the factor, or move the code along the mean difference
-# between the spans' words, one, two or four times. The role VAE's code is allowed far more information (KL)
-# than theirs, so one more plain VAE is trained with a λ that allows it about as much.
+# Fluency is a measure that copying does not win by itself. It is judged by a language model that picks none of the
+# texts: perplexity is the geometric mean over texts, and lower is better. Every method has its "a" and "an" mended.
+
 
 # %%
-ours = trained_vae(run, corpus, "role_vae")
-rivals = {NAMES[kind]: trained_vae(run, corpus, kind) for kind in ("vae", *own.rivals)}
-matched = trained_vae(run, corpus, "vae", keep=False, kl_weight=own.matched_kl_weight)
-models = {DECODER: ours, "plain VAE, matched KL": matched, **rivals}
-tested = role_studies.tested(run, corpus)
-measures = {n: held_out_measures(run, tested, m).assign(method=n) for n, m in models.items()}
+@stored
+def surprise(texts, judge_name, device):
+    """Each text's nats a token."""
+    return np.divide(*Judge(judge_name, device).costs(texts))
+
+
+def nats_of(table):
+    texts = sorted(table.stack().dropna().unique())
+    return table.map(dict(zip(texts, surprise(texts, own.judge, device), strict=True)).get)
+
+
+def perplexities(logs, **columns):
+    rows = means(logs.astype(float), **columns)
+    return rows.assign(**np.exp(rows[["value", "low", "high"]]))
+
+
+def show_intervals(rows):
+    form = "{0[value]:.{1}f} ({0[low]:.{1}f} to {0[high]:.{1}f})".format
+    cells = rows.apply(lambda row: form(row, 0 if row.metric == "perplexity" else 2), axis=1)
+    cells = cells.str.removesuffix(" (nan to nan)").set_axis([rows["model"], rows["metric"]])
+    show_table(cells.unstack().loc[rows["model"].unique(), rows["metric"].unique()].rename(NAMES))
+
 
 # %%
-test = editing.swap_test(run, corpus)
-swaps = {SPLICE: editing.spliced_swaps(test), COPY: editing.spliced_swaps(test, ours.model)}
-swaps[DECODER] = editing.block_swaps(run, test, ours)
-swaps |= {n: editing.steered_swaps(run, corpus, test, models[n]) for n in list(models)[1:]}
-contest = role_studies.contest(run, swaps)
-held = pd.concat(measures.values()).pivot_table("value", "method", "metric")[["kl", "bleu"]]
-show_table(views.contest_table(contest).join(held), digits=2)
+NAMES = {"ceiling": "splice, labelled spans", "splice": "splice, tagger's spans", "swap": "swap"}
+NAMES |= {"role_vae": "role VAE", "vae": "plain VAE", "dsr_vae": "label-fed VAE"}
+NAMES |= {"cvae": "conditional VAE", "text": "no edit"}
+written = swaps.filter(list(NAMES)).astype(object).map(mend_articles, na_action="ignore")
+scores = {way: judged(cuts, texts.fillna(swaps["text"])) for way, texts in written.items()}
+nats, tables = nats_of(written.sample(min(own.samples, len(swaps)), random_state=seed)), []
+for way, rows in scores.items():
+    logs = pd.DataFrame({"perplexity": nats[way], "times_splice": nats[way] - nats["splice"]})
+    tables += [means(rows, model=way), perplexities(logs, model=way)]
+tested = pd.concat(tables, ignore_index=True).assign(part="swaps")
+show_intervals(tested)
 say(
-    f"Up to {own.pairs} pairs a factor, of up to {own.test_words} words. Perplexity is that of "
-    f"{quoted(own.judge)} on {own.samples} of them, and `bleu` says how well a model gives a definition "
-    f"back unedited. The role VAE's code has {ours.model.latent_size:,} dimensions, and the others' "
-    f"{matched.model.latent_size}."
+    f"Brackets hold 95% intervals over the {len(swaps):,} pairs. Perplexity is that of "
+    f"{quoted(own.judge)} on {len(nats)} of them, or for `swap` on the {nats['swap'].count()} of those "
+    "that it made. `times_splice` is its ratio to that of the tagger's splice, pair by pair."
 )
 
 # %% [markdown]
-# Clean swaps by factor, and then one swap of each kind by the role VAE, drawn by seed:
+# A low perplexity is worth something only beside a swap that happened: a decoder can always write a bland definition
+# of something else. Here, by factor, are what the decoder loses against its own tagger, and the edits that `swap` makes.
 
 # %%
-edits = pd.concat(editing.summary(rows, model="editor", method=n) for n, rows in swaps.items())
-clean = edits.query("metric == 'clean' and edit == 'swap'")
-show_table(clean.pivot_table("value", "method", "factor", sort=False).head(4), digits=2)
-edited = swaps[DECODER].query("edit == 'swap'")
-views.show_swaps(edited.groupby("factor", sort=False).sample(1, random_state=run.settings.seed))
+shares = scores["role_vae"][["clean"]].assign(made=swaps["swap"].notna().astype(float))
+shares["lost_to_splice"] = scores["splice"]["clean"] - shares["clean"]
+groups = [("all", shares), *shares.groupby(swaps["factor"], sort=False)]
+by_factor = pd.concat(means(rows, factor=factor, part="factors") for factor, rows in groups)
+by_factor["model"] = np.where(by_factor["metric"] == "made", "swap", "role_vae")
+show_table(by_factor.pivot_table("value", ["model", "metric"], "factor", sort=False), digits=2)
+reasons = swaps["reason"].dropna().map(lambda reason: re.sub(r"'.*'", "…", reason))
+show_table((reasons.value_counts().head(4) / len(swaps)).to_frame("share of the pairs"), digits=2)
 
 # %% [markdown]
-# ## Keeping the rest exactly
+# ## What a decoder gives back
 #
-# Whatever comes out of the decoder, the decoder wrote, and on unfamiliar text it respells words that nobody
-# asked it to touch. So `model.swap` gives users the splice of the tagger's spans, widened to whole phrases. Here definitions of up to
-# 60 words are swapped with themselves, and should come back letter for letter.
+# No model can swap cleanly in a definition that it cannot write back unedited. Here is the share that comes back word
+# for word, with the size of each code. The role VAE also meets text of other kinds, of up to 60 words.
+
 
 # %%
-texts = {name: load_corpus(run, name).test["text"] for name in own.corpora}
-texts = {corpus.name: corpus.test["text"], **texts}
-if (glossary := specialist_glossary(run)) is not None:
-    texts["glossary"] = glossary["text"]
-kept = pd.concat(editing.self_swaps(run, ours, t).assign(corpus=n) for n, t in texts.items())
-show_table(kept.pivot_table("value", "corpus", "metric", sort=False), digits=2)
+@stored
+def decoded(model, definitions):
+    return model.decode(model.encode(model.examples(definitions)), max_pieces=240)
+
+
+tried = {(kind, corpus.name): short.test[list(train)] for kind in ("role_vae", *rivals)}
+others = {name: load_corpus(run, name).test for name in own.corpora}
+for name, table in (others | {"glossary": specialist_glossary(run)}).items():
+    if table is not None and (fit := table["text"].str.split().map(len) <= 60).any():
+        tried["role_vae", name] = table.loc[fit, ["text"]]
+back = []
+for (kind, name), table in tried.items():
+    model, table = rivals.get(kind, ours), table.head(own.pairs)
+    same = table["text"].str.split() == pd.Series(decoded(model, table), table.index).str.split()
+    sizes = {"definitions": len(table), "dimensions": model.latent_size}
+    back.append(tidy(sizes | {"given_back": same.mean()}, model=kind, corpus=name))
+back = pd.concat(back).assign(part="unedited")
+shown = back.pivot_table("value", ["model", "corpus"], "metric", sort=False).rename(NAMES)
+show_table(shown.astype({"definitions": int, "dimensions": int}), digits=2)
 
 # %% [markdown]
 # ## An edit with no donor
 #
-# A splice needs something to paste. `unbraid.rewrite` leaves a gap where the role is, or where it would go,
-# and has the language model of notebook 12 fill it with both sides in view. The labeller keeps the drafts in
-# which that role, and no other, has changed. The baseline, `pasted`, tries real spans from WordNet in the
-# same gap, with the same check. Each gives three texts a definition; `distinct` is the share of those that
-# differ.
+# `unbraid.rewrite` leaves a gap where a factor is, or where it would go, and has the language model of notebook 12 fill
+# it with both sides in view. The labeller keeps a draft in which that factor, and no other, has changed. The baseline
+# **pastes** real spans from WordNet into the same gap, until one passes the same check. A third of the definitions
+# lack the factor, so that it has to be added.
+
 
 # %%
-anew = pd.DataFrame()
-if own.rewrites:
-    outputs = rewrites.rewrites(run, corpus)
-    anew = rewrites.summary(run, outputs)
-    show_table(anew.pivot_table("value", "model", "metric", sort=False), digits=2)
-    written = outputs[outputs["model"] == "rewrite"]
-    show_table(written.pivot_table("rewritten", "edit", "factor", sort=False), digits=2)
-    drawn = written.groupby("factor", sort=False).sample(1, random_state=run.settings.seed)
+def pasted(source, factor, rng):
+    for attempt in range(40):
+        gap, real = rewriting.gap(source, factor, rng, attempt), rewriting.real_spans(factor)
+        spans = [cut.words(span) for cut, span in real if cut.is_before(span) == gap.is_before]
+        spans = [each for each in spans if each.startswith(gap.opener)] or spans or ["thing"]
+        (found,) = rewriting.cut([gap.filled(spans[rng.integers(len(spans))])])
+        if rewriting.is_rewritten(source, found, factor):
+            return found.text
+    return None
+
+
+@stored
+def rewritten(texts, factor, model_name, seed, device):
+    sources, rng = rewriting.cut(texts), np.random.default_rng(seed)
+    drafts = rewriting.drafted(writer.load_writer(model_name, device), sources, factor, 1, seed)
     rows = [
-        [plain(r.factor), plain(r.source), changed(r.written, r.source)] for r in drawn.itertuples()
+        (source.text, factor, next(iter(kept), None), first, pasted(source, factor, rng))
+        for source, (kept, first) in zip(sources, drafts, strict=True)
     ]
-    show_marked(rows, ["factor", "definition", "rewritten"])
+    return pd.DataFrame(rows, columns=["text", "factor", "rewrite", "first draft", "pasted"])
+
+
+# %% [markdown]
+# The labeller picks these outputs, so its agreement says only how often one was found. The shipped model's tagger picks
+# nothing, and is the judge. A missing text fails.
+
+
+# %%
+def to_rewrite(factor, count):
+    pool = short.test[short.test["text"].str.split().map(len) > 3]
+    pool = pool.sample(frac=1, random_state=seed + list(rewriting.FACTORS).index(factor))
+    has = pool["roles"].map(lambda roles: not set(roles).isdisjoint(rewriting.FACTORS[factor]))
+    added = 0 if factor == HEAD else count // 3
+    return [*pool["text"][has].head(count - added), *pool["text"][~has].head(added)]
+
+
+def agrees(cut, anew, way):
+    texts, results = cut(list(anew["text"])), cut(list(anew[way].fillna(anew["text"])))
+    return np.array([*map(rewriting.is_rewritten, texts, results, anew["factor"])], float)
+
+
+# %%
+filled, model_name = [], run.settings.defining.model.model
+if own.rewrites:
+    drawn = {factor: to_rewrite(factor, own.rewrites) for factor in rewriting.FACTORS}
+    anew = [rewritten(texts, f, model_name, seed, device) for f, texts in drawn.items() if texts]
+    anew, judges = pd.concat(anew, ignore_index=True), (rewriting.cut, shipped.tagged)
+    logs = nats_of(anew.drop(columns="factor"))
+    for way in ("rewrite", "first draft", "pasted"):
+        rows = pd.DataFrame([agrees(cut, anew, way) for cut in judges], ["labeller", "tagger"]).T
+        filled.append(means(rows, model=way))
+    filled += [perplexities(logs[way].to_frame("perplexity"), model=way) for way in logs]
+    filled = [pd.concat(filled, ignore_index=True).assign(part="rewrites")]
+    show_intervals(*filled)
+    say(f"These are {len(anew)} definitions, rewritten by {quoted(model_name)}. Drawn at random:")
+    some = anew.groupby("factor", sort=False).sample(1, random_state=seed).fillna("").to_numpy()
+    cells = [[plain(f), plain(t), changed(new, t), changed(real, t)] for t, f, new, _, real in some]
+    show_marked(cells, ["factor", "text", "rewrite", "pasted"])
 else:
     say("This section is off. It needs spaCy's model and `editing.rewrites` above zero.")
 
 # %% [markdown]
-# ## What is the code good for, then?
-#
-# For swapping a role, a decoder can add nothing to the splice but mistakes. What a splice cannot do is write
-# from a point where no definition lies: a draw from the prior, or the midpoint of two codes. Here is how
-# fluent those are. One safe phrase would please the judge, so the share of different word pairs stands beside
-# it.
+# For the answer at the top, "mostly" means that more than half of the swaps are clean, and "seldom" at most a tenth.
+
 
 # %%
-generated = role_studies.generation(run, corpus, rivals[NAMES["vae"]], ours, greedy_only=True)
-table = views.fluency_table(generated).droplevel("decoding")
-show_table(table.drop(columns=["distinct_texts", "words"]), digits=2)
-judged = generated.query("metric == 'judge_perplexity'").set_index(["model", "source"])["value"]
-times = judged["role_vae"] / judged["real", "definitions"]
-say(
-    f"The role VAE's samples have {times['fitted prior']:.1f} times the perplexity of real definitions, "
-    f"and its midpoints {times['midpoints']:.1f} times."
-)
+def verdict(role_vae, published):
+    def often(share):
+        return "mostly" if share > 0.5 else "sometimes" if share > 0.1 else "seldom"
 
-# %% [markdown]
-# ## Is the code disentangled?
-#
-# These are the metrics of notebook 5, from words alone. The extent dimensions are counted from the tagger's
-# output, so their scores say how well it tags. The whole code scores less on MIG, because an empty slot also
-# tells that a factor is absent, and MIG punishes such repeats. The label-fed VAE, though it too is supervised
-# by roles, has no dimension that is tied to a factor at all, and that is why its MIG is lower still.
+    ours, theirs = often(role_vae), often(published)
+    joint = ", as" if ours == theirs else f", but {theirs}"
+    return f"{ours.capitalize()} with our role VAE{joint} with a published one."
+
 
 # %%
-extents = role_studies.extent_scores(run, corpus, ours)
-show_table(views.extent_table(extents), digits=2)
-
-# %% [markdown]
-# ## What each part adds
-#
-# Smaller models, each with one change. Without **places** the code does not say where a span stands.
-# `midpoints` is their perplexity, and the last two columns count words in any order.
+clean = tested.query("metric == 'clean'").set_index("model", drop=False)
+share, best = clean["value"], clean["value"][list(rivals)].idxmax()
+sentences = [
+    f"Swapping one block of its code puts in another definition's role, and keeps the rest, in "
+    f"{share['role_vae']:.0%} of pairs. Pasting the words that its own tagger marks does so in "
+    f"{share['splice']:.0%}. Codes without blocks, of {rivals[best].latent_size:,} dimensions to its "
+    f"{ours.latent_size:,}, reach {share[best]:.0%}."
+]
+for rows in filled:
+    found = rows.set_index(["metric", "model"])["value"]
+    if {"rewrite", "pasted"} <= set(found["perplexity"].index):
+        sentences.append(
+            f"With no donor, a language model rewrites one role alone in "
+            f"{found['tagger', 'rewrite']:.0%} of tries, against {found['tagger', 'pasted']:.0%} for "
+            f"pasted spans, at a perplexity of {found['perplexity', 'rewrite']:.0f} against "
+            f"{found['perplexity', 'pasted']:.0f}."
+        )
 
 # %%
-ablations = role_studies.ablations(run, corpus)
-show_table(views.ablation_table(ablations, next(iter(test.pairs))), digits=2)
-run.figure(
-    "trade",
-    views.trade_figure(ablations, measures[DECODER], measures[NAMES["vae"]]),
-    "What reconstruction costs, on test definitions, from one seed. The small models saw up to "
-    f"{own.ablations.train_size:,} definitions; epochs: {own.ablations.epochs}. Stars are the models above.",
+run.finding(
+    verdict(share["role_vae"], share[best]),
+    *sentences,
+    bars={"Clean swaps": clean.loc[["ceiling", "splice", "role_vae", *rivals]]},
+    labels=NAMES | {"ceiling": "splice, labelled spans (the ceiling)"},
+    caption=f"{len(swaps):,} pairs of test definitions, with 95% intervals. A splice cuts and pastes "
+    "words, and one of the labelled spans is clean by construction.",
 )
 
 # %% [markdown]
 # ## What this does not show
 #
-# No test here asks whether an edit is true, and a clean swap may be nonsense: a donor's words seldom suit
-# their new home. The labeller is the standard, mistakes and all, and for `rewrite` it both picks and scores.
-# Matching the KL does not match the number of dimensions. The role VAE's code is close to a sorted copy of
-# the text, not a summary of its meaning.
+# No test here asks whether an edit is true, and a clean swap may be nonsense: a donor's words seldom suit their new
+# home. The labeller is the standard, mistakes and all. The tagger that judges `rewrite` learnt from it, and reads form
+# alone. Each VAE is one model from one seed, at this run's width.
 #
-# **Things to try.** `model.drop(texts, "quality")` and `model.add(texts, donors, "location")` are the other
-# edits, and `method="greedy"` has the decoder make any of them. `--set editing.grouping=2` gives blocks by
-# syntax.
+# Nor does the comparison isolate the blocks. The role VAE's code is far larger than the published VAEs', and is closer
+# to a sorted copy of the text than to a summary of its meaning. `params/10_role_editing/cheap_code.yaml` makes it
+# hold less, and notebook 11 asks what can be steered in a small code.
+#
+# **Things to try.** In a new cell, swap a role between definitions of your own, or move a block step by step:
+#
+# ```python
+# show_swap("any of various shrubs of Asia", "a bird that sings at night", "supertype")
+# show_marked([[changed(text, hawk)] for text in shipped.interpolate([hawk], [tree], "location")[0]])
+# ```
+#
+# In the parameters cell, train a role VAE whose blocks follow syntax in place of meaning:
+#
+# ```python
+# settings = {"editing.grouping": 2}
+# ```
 
 # %%
-by_role_vae = editing.summary(swaps[DECODER], **ours.columns)
-kept = kept.assign(model="role_vae", part="self-swaps")
-run.finish(
-    *measures.values(), by_role_vae, contest, clean, kept, anew, generated, extents, ablations
-)
+run.finish(tested, by_factor, back, *filled)
 
 # %% tags=["setup"]
 opening.show(run)

@@ -75,10 +75,11 @@ settings:
 
   # The role VAE: notebook 10.
   editing:
+    # The shipped model is what these settings train. With other data, seed or training, the run trains its own.
+    model: role_vae
     training: {epochs: 4, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20, validate_every: 400}
-    corpora: [wiktionary, wikipedia]
     rivals: [dsr_vae, cvae]
-    scored: 3000
+    rewrites: 12
 
   # The extent VAE: notebook 11.
   steering:

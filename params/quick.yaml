@@ -73,7 +73,6 @@ settings:
   editing:
     training: {epochs: 2, learning_rate: 0.01, cooldown: 0.6, clip_norm: 20}
     pairs: 24
-    scored: 400
     samples: 8
     rewrites: 0
     judge: HuggingFaceTB/SmolLM2-360M

@@ -63,7 +63,6 @@ settings:
   editing:
     training: {epochs: 2, batch_size: 32, learning_rate: 0.01}
     pairs: 4
-    scored: 300
     samples: 4
     rewrites: 0
     judge: distilbert/distilgpt2

@@ -9,8 +9,6 @@ from unbraid.definitions.modelling.definer import is_circular
 from unbraid.definitions.modelling.prompts import own_wish
 from unbraid.definitions.prompting.entries import load_entries
 from unbraid.definitions.prompting.rewriting import cut, is_rewritten
-from unbraid.definitions.settings import Prompting
-from unbraid.report.widget import swap_widget
 from unbraid.runtime import english
 
 needs_spacy = pytest.mark.skipif(not english.available(), reason="needs spaCy's model")
@@ -70,15 +68,6 @@ def test_rewrite_changes_or_adds_one_role_and_keeps_the_rest():
     assert all("tool" in text and "that cuts wood" in text for text in added)
     for source, written in zip(cut(texts), found, strict=True):
         assert len(set(written)) == 2 and is_rewritten(source, cut(written)[0], "location")
-
-
-@needs_spacy
-def test_the_widgets_button_rewrites():
-    model = unbraid.load("role_vae", "cpu")
-    _, _, row, answer = swap_widget(model, HAWK, "", "location", Prompting().model).children
-    assert "Type a donor" in answer.value
-    row.children[1].click()
-    assert answer.value.count("that feeds on rodents") == 3 and "<mark>" in answer.value
 
 
 @pytest.mark.parametrize(

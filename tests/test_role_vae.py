@@ -1,18 +1,14 @@
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
 import unbraid
-from unbraid.definitions.factors import GROUPINGS
 from unbraid.definitions.measures.fluency import Judge
-from unbraid.definitions.measures.swaps import draw_pairs, factor_words, judge, judge_order
 from unbraid.definitions.role_vae.decoder import SlotWriter, steps_of
 from unbraid.definitions.role_vae.layout import find_spans, written_spans
 from unbraid.definitions.role_vae.training import train_role_vae
 from unbraid.definitions.settings import RoleVAESettings
 from unbraid.pipeline.loading import SHIPPED
-from unbraid.report.widget import swap_widget
 from unbraid.runtime.schedule import Training
 
 HAWK = "a large hawk of the northern hemisphere that feeds on rodents"
@@ -64,7 +60,7 @@ def test_a_layout_gives_back_its_spans(model, wordnet):
 def test_writing_a_step_at_a_time_has_the_likelihood_of_training(model, few):
     layout, count = model.examples(few).labelled_layout(0), len(model.pieces)
     noise = np.random.default_rng(0).normal(size=model.latent_size)
-    code = model._cut(model._as_codes(model.encode_labelled(few[:1]) / 4 + noise))
+    code = model._cut(model._as_codes(model.encode(few[:1]) / 4 + noise))
     pieces = np.flatnonzero(model.pieces.is_text)
     steps = steps_of([layout], pieces, count, CPU)
     cost, _, _ = model.decoder(model.codebook, code, steps, torch.tensor(pieces), torch.zeros(1))
@@ -109,20 +105,6 @@ def test_odd_texts_are_edited_and_lost_words_are_announced(model):
             call()
 
 
-def test_the_widget_follows_its_inputs_and_keeps_text_as_text(model):
-    text, _, factor, answer = swap_widget(model, HAWK, TREE, "location").children
-    assert "<mark>Africa</mark>" in answer.value
-    factor.value = "supertype"
-    assert "<mark>tree</mark>" in answer.value
-    text.value = "a <b>bold</b> bird"
-    assert "<b>" not in answer.value and "&lt;b&gt;" in answer.value
-    assert text.continuous_update
-    factor.value = "event"
-    assert "no event in the donor" in answer.value and "bird" not in answer.value
-    text.value = " "
-    assert "Type a definition" in answer.value and "<mark>" not in answer.value
-
-
 def test_an_edit_copies_what_the_decoder_would_respell(model):
     odd = [
         "A sporangium-bearing  phyllome (PO:0006001) of 日本 that " + "grows, " * 50 + "and dies."
@@ -130,28 +112,6 @@ def test_an_edit_copies_what_the_decoder_would_respell(model):
     assert model.swap(odd, ["a tree"]) == [odd[0].replace("phyllome (PO:0006001)", "tree")]
     with pytest.warns(UserWarning, match="the decoder would lose"):
         assert model.swap(odd, ["a tree"], method="greedy") == odd
-
-
-def test_the_swap_test_counts_each_word_once():
-    supertype, place = "SUPERTYPE", "ORIGIN-LOCATION"
-    table = pd.DataFrame(
-        {
-            "text": ["the hawk of the north", "tree of the south", "tree of the south"],
-            "roles": [["O", supertype, *[place] * 3], *[[supertype, *[place] * 3]] * 2],
-        }
-    )
-    parts = factor_words(table.assign(tokens=table["text"].str.split()), GROUPINGS["1"])
-
-    def measures(written):
-        found = judge(parts[0], parts[1], "location", written)
-        return [found[name] for name in ("donor_words", "old_gone", "rest_kept")]
-
-    assert measures("the hawk of the south") == [1, 1, 1]
-    assert measures("the hawk of the north") == [2 / 3, 0, 1]
-    assert measures("the tree") == [0, 1, 1 / 2]
-    clean = ["the hawk of the south", "south of the hawk", "the hawk of the south north"]
-    assert [judge_order(*parts[:2], "location", text)["clean"] for text in clean] == [1, 0, 0]
-    assert all(0 in pair for pair in draw_pairs(parts, "location", 9, seed=0))
 
 
 def test_the_judges_costs_are_the_models_own_whatever_the_batch():

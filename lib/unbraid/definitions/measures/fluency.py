@@ -1,7 +1,6 @@
-"""How fluent and how varied a set of generated definitions is."""
+"""How fluent a definition is, to a language model."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -12,7 +11,6 @@ from unbraid.runtime.errors import InputError
 from unbraid.runtime.hub import pretrained, token_batches
 
 PROMPT = "Definition:"
-BIGRAMS = 1000  # counted for variety: the share of new ones falls as more are read
 
 
 class Judge:
@@ -52,20 +50,3 @@ class Judge:
             real = np.arange(targets.shape[1]) < lengths[rows, None]
             nats[rows] = (losses.cpu().numpy() * real).sum(1)
         return nats, lengths
-
-    def perplexity(self, texts: Sequence[str]) -> tuple[float, float, float]:
-        """Over all the texts' tokens, with a 95% bootstrap interval over the texts."""
-        nats, tokens = self.costs(texts)
-        draws = np.random.default_rng(0).integers(len(texts), size=(1000, len(texts)))
-        low, high = np.quantile(nats[draws].sum(1) / tokens[draws].sum(1), [0.025, 0.975])
-        return float(np.exp(nats.sum() / tokens.sum())), float(np.exp(low)), float(np.exp(high))
-
-
-def variety(texts: Sequence[str]) -> dict[str, float]:
-    words = [text.lower().split() for text in texts]
-    bigrams = [pair for each in words for pair in pairwise(["", *each])][:BIGRAMS]
-    return {
-        "distinct_texts": len(set(texts)) / len(texts),
-        "distinct_bigrams": len(set(bigrams)) / max(len(bigrams), 1),
-        "words": float(np.mean([len(each) for each in words])),
-    }

@@ -19,7 +19,7 @@ from unbraid.definitions.role_vae.examples import RoleBatch, RoleExamples, Words
 from unbraid.definitions.role_vae.layout import Layout, lay_out, written_spans
 from unbraid.definitions.role_vae.tagged import TaggedVAE
 from unbraid.definitions.settings import RoleVAESettings
-from unbraid.runtime.device import device_of, evaluating, seeded, send
+from unbraid.runtime.device import device_of, seeded, send
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.models import CONFIG, Saved
 
@@ -132,15 +132,6 @@ class BlockVAE(TaggedVAE):
         codes, whole = self._encode(self.examples(texts))
         if not isinstance(texts, RoleExamples):  # as in training, which leaves such ones out
             warn_of_losses(whole, LOSSES)
-        return codes
-
-    def encode_labelled(self, definitions: Texts) -> np.ndarray:
-        """The codes if the encoder's tagger agreed with the definitions' own roles."""
-        examples = self.examples(definitions)
-        codes = np.zeros((len(examples), self.latent_size), dtype=np.float32)
-        with evaluating(self):
-            for rows, batch in self.batches(examples):
-                codes[rows] = self.mean(self._labelled_extents(batch), batch.layouts).cpu().numpy()
         return codes
 
     def decode(self, codes: ArrayLike, **decoding: object) -> list[str]:
