@@ -34,6 +34,7 @@ settings:
       # These shares leave 20,000 of its 21,237 different definitions to train on.
       wikipedia: {data: {valid_share: 0.004, test_share: 0.048}}
   survey: {corpora: [wordnet, wiktionary, wikipedia], reference: true}
+  latent: {projected: 3000}
 
   # Definition modelling: notebooks 06 and 12.
   modelling:

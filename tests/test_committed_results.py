@@ -20,8 +20,11 @@ NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?%?")
 def test_a_committed_notebook_is_current_clean_and_small(name):
     path = LAPTOP / "notebooks" / f"{name}.ipynb"
     cells = nbformat.read(path, as_version=4).cells
-    own = [c.source for c in cells if "injected-parameters" not in c.metadata.get("tags", [])]
-    assert own == [cell.source for cell in jupytext.read(NOTEBOOKS / f"{name}.py").cells]
+    own, source = (
+        [c.source for c in each if "parameters" not in c.metadata.get("tags", [])]
+        for each in (cells, jupytext.read(NOTEBOOKS / f"{name}.py").cells)
+    )
+    assert own == source
     kinds = {output.output_type for cell in cells for output in cell.get("outputs", [])}
     assert kinds <= {"display_data", "execute_result"} and path.stat().st_size < 2e6
     assert not re.search(r'[ "`](/tmp|/home|/root|/work|/Users)/', path.read_text("utf-8"))

@@ -66,6 +66,9 @@ def test_runs_cleanly_on_smoke(name, smoke):
     outputs = [output for cell in code for output in cell.outputs]
     assert [output for output in outputs if output.get("name") == "stderr"] == []
     assert "jupytext" not in notebook.metadata
+    assert [cell.source for cell in code if "profile = " in cell.source] == [
+        'profile = "smoke"\nsettings = {}\nout = None'  # once, so that what is typed there holds
+    ]
     answer, picture, _ = code[0].outputs
     assert answer.data["text/markdown"].startswith("**")
     assert "image/png" in picture.data

@@ -130,7 +130,13 @@ def means(rows: pd.DataFrame, **columns: object) -> pd.DataFrame:
     """Tidy rows: each column's mean where it is defined, with a normal 95% interval."""
     rows = rows.dropna(axis=1, how="all")
     table, margin = tidy(dict(rows.mean())), 1.96 * rows.sem().to_numpy()
-    return table.assign(low=table["value"] - margin, high=table["value"] + margin, **columns)
+    low, high = table["value"] - margin, table["value"] + margin
+    shares = ((rows.min() >= 0) & (rows.max() <= 1)).to_numpy()
+    return table.assign(
+        low=low.mask(shares, low.clip(lower=0)),
+        high=high.mask(shares, high.clip(upper=1)),
+        **columns,
+    )
 
 
 def tidy(measures: dict[str, float], **columns: object) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from html import escape
 from typing import Any
@@ -116,15 +116,6 @@ def show_marked(rows: Sequence[Sequence[Marked]], header: Sequence[str] = ()) ->
         return plain(WITHHELD) if has_contact_details(" ".join(cell[0])) else cell
 
     show_html(*marked_table([[*map(public, row)] for row in rows], header))
-
-
-def show_paths(paths: Mapping[str, Sequence[str]], steps: Sequence[float], name: str) -> None:
-    """A column of texts for each model; each text shows what is new since the one above it."""
-    rows = [
-        [plain(f"{step:g}"), *(changed(path[i], path[max(i - 1, 0)]) for path in paths.values())]
-        for i, step in enumerate(steps)
-    ]
-    show_marked(rows, [name, *paths])
 
 
 # Paul Tol's light palettes. Each span also carries its role's name, as a second cue.

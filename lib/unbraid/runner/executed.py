@@ -26,11 +26,20 @@ def is_users(cell: NotebookNode) -> bool:
     return not re.fullmatch(rf"cell-\d+(-{_digest(cell)})?", cell.get("id", ""))
 
 
+def tagged(cells: list[NotebookNode], tag: str) -> list[NotebookNode]:
+    return [cell for cell in cells if tag in cell.metadata.get("tags", [])]
+
+
 def write_notebook(notebook: NotebookNode, target: Path, users: Container[str] = ()) -> None:
     """Without its pairing, scratch paths and time stamps, and with its set-up folded away.
 
     The cells whose ids are in `users` stay as they are.
     """
+    # Papermill's own cell would undo whatever a reader types in the parameters cell above it.
+    for injected in tagged(notebook.cells, "injected-parameters"):
+        values = injected.source.removeprefix("# Parameters\n").strip()
+        tagged(notebook.cells, "parameters")[0].source = values
+        notebook.cells.remove(injected)
     notebook.metadata.pop("jupytext", None)
     notebook.metadata.pop("widgets", None)
     for key in ("input_path", "output_path") if "papermill" in notebook.metadata else ():

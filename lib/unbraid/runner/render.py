@@ -18,7 +18,7 @@ from nbformat import NotebookNode
 from unbraid.pipeline.export import markdown
 from unbraid.report.book import read_notebook
 from unbraid.report.display import source_block
-from unbraid.runner.executed import is_users, write_notebook
+from unbraid.runner.executed import is_users, tagged, write_notebook
 from unbraid.runtime.errors import InputError
 from unbraid.settings.project import NOTEBOOKS, select_notebooks
 
@@ -42,11 +42,9 @@ def _show_present_source(cell: NotebookNode, imported: dict[str, Any]) -> None:
 
 def _rendered(executed: list[NotebookNode], name: str) -> list[NotebookNode]:
     cells, imported = jupytext.read(NOTEBOOKS / f"{name}.py").cells, dict[str, Any]()
-    injected = [c for c in executed if "injected-parameters" in c.metadata.get("tags", [])]
-    before, after = (
-        [c for c in each if c.cell_type == "code" and c not in injected]
-        for each in (executed, cells)
-    )
+    for ran in tagged(executed, "parameters"):
+        tagged(cells, "parameters")[0].source = ran.source
+    before, after = ([c for c in each if c.cell_type == "code"] for each in (executed, cells))
     if len(before) != len(after):
         raise _Stale("a cell of code was added or taken out")
     for old, new in zip(before, after, strict=True):
@@ -58,8 +56,7 @@ def _rendered(executed: list[NotebookNode], name: str) -> list[NotebookNode]:
             _show_present_source(new, imported)
         except (AttributeError, ImportError, SyntaxError) as error:
             raise _Stale(f"its code cannot be read ({error})") from None
-    place = ["parameters" in cell.metadata.get("tags", []) for cell in cells].index(True) + 1
-    return [*cells[:place], *injected, *cells[place:]]
+    return cells
 
 
 def _render_file(path: Path) -> None:
