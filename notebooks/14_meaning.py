@@ -7,18 +7,21 @@
 #   language_info:
 #     name: python
 # ---
-
 # %% [markdown]
-# # 14. What is left when structure is taken out?
+# # 14. Can the same method distil meaning?
 #
-# The syntax map learns from sentences that share a structure and differ in meaning. Two dictionaries that
-# define one word give the mirror image: the same meaning in another structure. We fit the same kind of map to
-# such pairs, and set the two side by side.
+# The syntax map of Ravfogel et al. (2020) learns from sentences that share a structure and differ in meaning. Two
+# dictionaries that define one word give the mirror image: the same meaning in another structure. We fit the same kind
+# of map to such pairs, and ask what it adds to methods that need no pairs.
 
 # %% tags=["setup"]
 from unbraid.report.opening import Answer
 
 opening = Answer()
+
+# %% [markdown]
+# This notebook reads the settings `seed` and `meaning`. To change one, type it in the parameters cell and run all
+# cells again, as in `settings = {"meaning.count": 500}`. `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -26,249 +29,469 @@ settings = {}
 out = None
 
 # %% tags=["setup"]
-import pandas as pd
+from functools import partial
+from pathlib import Path
 
-import unbraid
-from unbraid.pipeline.meaning import abilities, probes, similarity
-from unbraid.pipeline.meaning.pairs import load_pairs
-from unbraid.pipeline.meaning.spaces import MeaningMaps
-from unbraid.pipeline.run import Run
-from unbraid.pipeline.syntax.clusters import describe_clusters
-from unbraid.pipeline.syntax.distillation import Maps
-from unbraid.pipeline.syntax.neighbours import Pool
-from unbraid.pipeline.syntax.parallel import seed_set
-from unbraid.pipeline.syntax.treebanks import describe_treebank
-from unbraid.report import meaning, plots
-from unbraid.report.display import listed, quoted, say, show_source, show_table, show_text
-from unbraid.syntax.meaning_map import pool
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+from scipy.stats import rankdata
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.pipeline import make_pipeline
+
+from unbraid import InputError
+from unbraid.corpora.glossaries import READERS_VERSION, Summary, files_read, stream_definitions
+from unbraid.corpora.segments import any_words
+from unbraid.corpora.similarity import read_similarities
+from unbraid.corpora.splits import gloss_key, uniform
+from unbraid.definitions import shipped
+from unbraid.pipeline.corpus import source_path
+from unbraid.pipeline.run import Run, means, tidy
+from unbraid.pipeline.stored import stored
+
+# %% tags=["setup"]
+from unbraid.report.display import listed, plain, quoted, say, show_marked, show_source, show_table
+from unbraid.runtime.keys import fingerprint
+from unbraid.runtime.progress import progress
+from unbraid.runtime.sentence_encoder import SentenceEncoder
+from unbraid.settings.meaning import DICTIONARIES, STS, SYNONYMS
+from unbraid.syntax.encoder import load_encoder, vector_size
+from unbraid.syntax.meaning_map import MeaningMap, piece_rarity, pool
 from unbraid.syntax.projections import Moments
+from unbraid.syntax.triplets import train_map
+from unbraid.syntax.vectors import Groups, HeldVectors
+from unbraid.syntax.words import WordPieces
 
 run = Run("14_meaning", profile, settings, out)
-pairs = load_pairs(run)
-syntax_maps, meaning_maps = Maps(run, seed_set(run)), MeaningMaps(run, pairs)
-spaces = abilities.spaces(syntax_maps, meaning_maps)
-both = abilities.abilities(run, spaces, pairs.test)
+own, seed, device = run.settings.meaning, run.settings.seed, run.settings.device
+if (width := vector_size(own.encoding)) < max(own.triplets.size, *own.sizes):
+    raise InputError(f"A size under 'meaning' is more than the encoder's {width}.")
 
 # %% [markdown]
-# ## The two maps in one picture
+# ## One word, two definitions
 #
-# Take the definitions of words that neither map has seen, and ask each space for a definition's nearest neighbour.
-# Among definitions of *other* words, is it built alike? That is scored as in notebook 13, by the likeness of the two
-# sequences of labels. Among the *other dictionary's* definitions, does it define the same word? A sentence's word
-# vectors can be averaged or aligned, and aligning sees word order whatever the space, so each space is tried both ways.
-# The meaning map's average gives rare words more weight, as told below. The raw vectors here have the maps'
-# own layers and the query is WordNet's, so their scores are not those of the opening.
+# Only a word with one sense in WordNet and one in the other dictionary is sure to be defined twice in the same sense.
+# A definition that was copied from one into the other would teach nothing, so those go, as do very long ones. The
+# dictionary called `synonyms` needs no download: it "defines" a word by WordNet's own list of its synonyms.
+
 
 # %%
-run.figure(
-    "abilities",
-    meaning.abilities_figure(both),
-    f"{len(pairs.test):,} held-out definitions, with 95% intervals. An arrow runs from raw vectors to "
-    f"the map that reads them. Labels are {'automatic dependency labels' if run.settings.meaning.parse else 'roles'}.",
-)
-point = both.pivot_table("value", ["compared", "model"], "metric")
-for name, compared in {"syntax": "aligned", "meaning": "averaged"}.items():
-    before, after = point.loc[compared, f"raw, {name}'s layers"], point.loc[compared, name]
-    say(
-        f"The **{name} map**, {compared}, takes structure from {before['structure']:.2f} to "
-        f"{after['structure']:.2f}, and meaning from {before['meaning']:.0%} to {after['meaning']:.0%}."
-    )
-floor, low = point.loc["averaged", "random"], both.set_index(["compared", "model", "metric"])["low"]
-given_up = {"syntax": ("aligned", "meaning"), "meaning": ("averaged", "structure")}
-kept = [
-    f"the {name} map still finds some {ability}"
-    for name, (compared, ability) in given_up.items()
-    if low[compared, name, ability] > floor[ability]
-]
-say(
-    f"A definition drawn by lot scores {floor['structure']:.2f} on structure and {floor['meaning']:.1%} "
-    "on meaning, and a clean separation would leave each map there on the ability that it gives up. "
-    + (
-        f"It is **not clean**: {listed(kept)}."
-        if kept
-        else "This run cannot tell either map from that."
-    )
-)
+def single_senses(definitions):
+    rows = definitions[["terms", "text"]].explode("terms").dropna()
+    return rows.drop_duplicates().drop_duplicates("terms", keep=False)
+
+
+def paired(wordnet, other):
+    rows = single_senses(wordnet).merge(single_senses(other), on="terms")
+    rows = rows.set_axis(["term", "first", "second"], axis="columns")
+    keys = rows[["first", "second"]].map(gloss_key)
+    short = rows[["first", "second"]].map(lambda text: 0 < len(any_words(text)) <= 60)
+    repeated = keys["first"].duplicated() | keys["second"].duplicated()
+    return rows[short.all(axis=1) & ~repeated & (keys["first"] != keys["second"])]
+
+
+@stored
+def dictionary_pairs(path, checksums, readers_version):
+    wordnet = shipped.wordnet()
+    if path is None:
+        several = wordnet[wordnet["terms"].map(len) > 1]
+        return paired(wordnet, several.assign(text=several["terms"].map(", ".join)))
+    rows = [(each.terms, each.text) for each in stream_definitions(Path(path), Summary())]
+    return paired(wordnet, pd.DataFrame(rows, columns=["terms", "text"]))
+
 
 # %% [markdown]
-# Here is one query, the first of middling length, with its two nearest definitions of either dictionary in each space.
-# The first two spaces are aligned, and the others averaged.
+# Some words of the first dictionary are held out, for dev and for test. They stay out whatever dictionary is added.
+
 
 # %%
-query = (pairs.test["tokens"].map(len) - 10).abs().idxmin()
-say(f"{quoted(pairs.test['term'][query])}: {quoted(pairs.test['text'][query])}")
-show_table(abilities.nearest(spaces, pairs.test, query))
+def pairs_with(name):
+    path = None
+    if name != SYNONYMS:
+        path = source_path(run, name) if name in DICTIONARIES else Path(name).expanduser()
+    sums = [*map(run.store.checksum, [shipped.WORDNET_FILE, *(files_read(path) if path else [])])]
+    run.checksums[f"pairs_{Path(name).name}"] = fingerprint(sums)
+    return dictionary_pairs(path and str(path), sums, READERS_VERSION).assign(source=name)
+
+
+def split_pairs(dictionaries, held_out):
+    rows = pd.concat(map(pairs_with, dictionaries), ignore_index=True)
+    rows = rows.iloc[uniform(list(rows["first"]), seed=0).argsort(kind="stable")]
+    shared = rows[rows["source"] == dictionaries[0]]
+    held = shared.head(2 * held_out)
+    train = rows[~rows["first"].isin(held["first"])]
+    if len(train) < 20 or len(held) < 2 * held_out:
+        raise InputError(
+            f"{dictionaries[0]} shares {len(shared):,} one-sense words with WordNet. "
+            f"That must be twice 'meaning.held_out' ({held_out}), and leave 20."
+        )
+    return {"dev": held.iloc[held_out:], "test": held.iloc[:held_out], "train": train}
+
+
+# %%
+parts = split_pairs(own.dictionaries, own.held_out)
+spare, train = parts["train"], parts["train"].iloc[: own.count]
+parts["train"], sources = train, listed(map(quoted, own.dictionaries))
+say(f"WordNet and {sources} leave {len(spare):,} pairs. We fit on {len(train):,}.")
+some = train[["term", "first", "second"]].head(3).map(plain)
+show_marked(some.to_numpy(), ["word", "WordNet", "the other dictionary"])
 
 # %% [markdown]
-# ## Groups that keep the meaning
+# The test on other text is the **STS benchmark** (Cer et al., 2017): captions, news and forum posts, in pairs whose
+# similarity people have rated. Where a run has it, its dev part makes every choice, in place of the dev words. None of
+# its sentences or ratings goes into any fit.
+
+
+# %%
+def benchmark(source, split):
+    found = [source_path(run, f"sts_{split}")] if source == STS else []
+    found = found or sorted(Path(source).expanduser().glob(f"*{split}.*"))
+    if len(found) != 1:
+        raise InputError(
+            f"Setting 'meaning.benchmark': {source} should be a folder with one file named like "
+            f"*{split}.csv, of which it holds {len(found)}."
+        )
+    run.checksums[f"benchmark_{split}"] = run.store.checksum(found[0])
+    return read_similarities(found[0])
+
+
+if own.benchmark:
+    parts["dev"], parts["benchmark"] = (benchmark(own.benchmark, s) for s in ("dev", "test"))
+texts = {name: list(rows[["first", "second"]].to_numpy().ravel()) for name, rows in parts.items()}
+
+# %% [markdown]
+# ## A vector for a sentence
 #
-# A word with one sense in WordNet and one in another dictionary is defined twice in the same sense. The pair is a
-# group of two siblings, with a single position: the mean of the definition's word vectors, in which rare words count
-# for more. A piece's rarity is minus the log of its share in the definitions. The fitting is the same code. LDA finds the
-# directions in which groups differ most for how much their siblings do, and the triplet loss of notebook 8, on
-# single vectors, refines them.
+# The encoder stays frozen, and a sentence is the mean of its word vectors $v_i$. In the **plain mean**, "of" counts for
+# as much as "volcano". In the **weighted** one, a word counts by the rarity of its pieces $p$, whose shares $f_p$ are
+# counted in all the pairs that are not held out:
+#
+# $$v = \frac{\sum_i a_i v_i}{\sum_i a_i}, \qquad a_i = \sqrt{\textstyle\sum_{p \in w_i} (\log f_p)^2}.$$
+#
+# That makes no use of the pairing, so the map must get no credit for it. Here is each word's part in one sentence.
 
 # %%
 show_source(pool)
-show_table(pairs.train[["term", "text", "other"]].head(3), index=False)
-used = run.settings.meaning
-say(
-    f"There are {len(pairs.train):,} pairs, from WordNet and {listed(map(quoted, used.dictionaries))}. "
-    f"The encoder is {quoted(used.encoding.model)} at layers {list(used.encoding.layers)}, and stays frozen."
-)
+pieces = WordPieces(own.encoding.model)
+rarity = piece_rarity(pieces, [*map(any_words, [*spare["first"], *spare["second"]])])
+words = any_words("The eruption of a volcano buried the village.")
+weights = pool(np.eye(len(words)), pieces.split([words])[0], rarity)
+show_table(pd.DataFrame([weights], ["weight"], words), digits=2)
+
+
+# %%
+@stored
+def pooled_vectors(texts, encoding, rarity, device):
+    """(texts, 2, size): the plain mean, and the weighted."""
+    encoder, sentences = load_encoder(encoding, device), [*map(any_words, texts)]
+    found = zip(encoder.embed(sentences), encoder.pieces.split(sentences), strict=True)
+    return np.array([[pool(*each, None), pool(*each, rarity)] for each in found], np.float32)
+
+
+def in_shards(texts):
+    for start in range(0, len(texts), 1000):
+        yield pooled_vectors(texts[start : start + 1000], own.encoding, rarity, device)
+        advance(len(texts[start : start + 1000]))
+
+
+with progress("encoding sentences", sum(map(len, texts.values()))) as advance:
+    vectors = {name: np.concatenate([*in_shards(some)]) for name, some in texts.items()}
+say(f"The encoder is {quoted(own.encoding.model)} at layers {list(own.encoding.layers)}.")
 
 # %% [markdown]
-# The other way to get meaning would be to **erase** structure, with no dictionary at all. Let $S$ be the syntax map
-# for the same layers, and $\Sigma$ the vectors' covariance. A projection removes the directions of $S$. LEACE (Belrose
-# et al., 2023) also removes whatever they predict, so that no linear probe can recover $vS$:
+# ## What only pairs can teach
 #
-# $$v \mapsto v - vS\,(A^\top S)^{-1} A^\top, \qquad A = S \;\text{(projection)}, \qquad A = \Sigma S \;\text{(LEACE)}.$$
+# A few loud directions dominate every cosine between raw vectors. **Whitening** evens them out, again with no pairs:
+# it takes the leading directions of the covariance $T$, and scales each to vary alike. Pairs add a second covariance,
+# $S$, of how two definitions of one word differ. LDA, as in notebook 8, then keeps the directions in which definitions
+# vary most for how much those of one word do:
+#
+# $$\text{whitening: } \; T w = \lambda w, \;\; w^\top T w = 1; \qquad \text{LDA: } \; T w = \lambda S w.$$
+#
+# The toy has 300 pairs. Eight dimensions are the meaning, which a pair nearly shares. Sixteen are the wording, which it
+# does not, and two of those are loud. We ask with each pair's second member, and see how often its partner comes first.
+
 
 # %%
-show_source(Moments.erasing)
+def ranks(codes):
+    """Rows 0 and 1 are a pair, and so on. A tie counts against the partner."""
+    cosines = cosine_similarity(codes[1::2], codes[::2])
+    return (cosines >= cosines.diagonal()[:, None]).sum(1)
+
+
+rng = np.random.default_rng(seed)
+meaning = rng.normal(size=(300, 8)).repeat(2, axis=0) + 0.3 * rng.normal(size=(600, 8))
+toy = np.hstack([meaning, rng.normal(size=(600, 16)) * ([10] * 2 + [1] * 14)])
+T, S = np.cov(toy.T), np.cov((toy[::2] - toy[1::2]).T) / 2
+variances, directions = eigh(T)
+toy_maps = {
+    "raw": np.eye(24),
+    "whitened": directions / variances**0.5,
+    "lda": eigh(T, S)[1][:, -8:],
+}
+toy_found = {name: np.mean(ranks(toy @ W) == 1) for name, W in toy_maps.items()}
+show_table(pd.DataFrame({"partner comes first": toy_found}), digits=2)
 
 # %% [markdown]
-# A `raw` vector is the plain mean, and much of what ails it is cured without any pairs. So there are two controls for
-# every claim here. **`weighted`** only weighs the words by rarity, and **`whitened`** also evens out the directions that
-# dominate every cosine. `pca` only drops dimensions. All maps read weighted vectors but `lda, plain mean`, which shows what
-# the pairs do by themselves. `tf-idf` uses no encoder, and a `supervised` sentence encoder is the ceiling. `structure alone`
-# is $vS$, the part that erasing removes. Each method makes its choices on the dev part of the STS benchmark, described
-# below, or on dev words where the run has no benchmark:
+# Whitening quiets the loud wording, and only the pairs can tell the rest of it from meaning. How much of a real
+# encoder's trouble is of the second kind? That is the map's own gain, so **weighted and whitened vectors are the control**.
+#
+# ## The maps
+#
+# A pair is a group of two siblings with one position, so notebook 8's code fits it. The **meaning map**, `triplets`,
+# starts from LDA and is refined by the triplet loss, on single vectors. One pair in twenty is kept back to stop it.
+
 
 # %%
-encoders, tried = similarity.tuned(run, meaning_maps.candidates(), pairs)
-picks = tried[tried["chosen"]].set_index("model")
-show_table(
-    picks[["choice", "value"]].rename(columns={"value": f"dev {picks['metric'].iloc[0]}"}), 2
-)
+def grouped(vectors):
+    groups = Groups.of(HeldVectors(vectors), [["definition"]] * (len(vectors) // 2), siblings=2)
+    back = max(2, round(len(groups) / 20))
+    return groups[back:], groups[:back], Moments.of(groups[back:])
+
+
+@stored
+def closed_forms(vectors, size):
+    *_, moments = grouped(vectors)
+    return np.stack(
+        [*map(moments.centring, [moments.whitening(size), moments.discriminants(size)])]
+    )
+
+
+@stored
+def triplet_map(vectors, triplets, seed, device):
+    return train_map(*grouped(vectors), triplets, seed=seed, device=device)[0]
+
+
+# %% [markdown]
+# Each map is fitted to weighted means and again to plain ones, so that the two gains can be told apart. A closed form
+# can be cut to several sizes, and vectors with no map can have their layers joined or averaged: dev will choose.
+
+
+# %%
+def mapped(pooling, matrix, part):
+    return vectors[part][:, pooling] @ matrix
+
+
+candidates, count = {}, len(own.encoding.layers)
+bare = {"layers joined": np.eye(width, dtype=np.float32)}
+bare["layers averaged"] = np.tile(np.eye(width // count, dtype=np.float32), (count, 1))
+for pooling, (unmapped, suffix) in enumerate([("raw", ", plain mean"), ("weighted", "")]):
+    fitted_on, maps = vectors["train"][:, pooling], {unmapped: bare}
+    for name, W in zip(["whitened", "lda"], closed_forms(fitted_on, max(own.sizes)), strict=True):
+        maps[name + suffix] = {f"{size} dimensions": W[:, :size] for size in own.sizes}
+    matrix = triplet_map(fitted_on, own.triplets, seed, device)
+    maps["triplets" + suffix] = {f"{own.triplets.size} dimensions": matrix}
+    for name, choices in maps.items():
+        candidates[name] = {choice: partial(mapped, pooling, W) for choice, W in choices.items()}
+
+model = MeaningMap(own.encoding, matrix, rarity)  # the last fitted: triplets, on weighted means
+model.save(run.folder / "models" / f"meaning_map-seed{seed}", overwrite=True)
+
+# %% [markdown]
+# Two rivals stand at either end. **TF-IDF** uses no encoder; it is hashed, so that a word which the dictionaries lack
+# still counts, as a rare one. A **supervised** sentence encoder was trained on pairs of many kinds, far more than ours.
+
+
+# %%
+def tf_idf(**options):
+    counts = HashingVectorizer(alternate_sign=False, norm=None, **options)
+    weigh = make_pipeline(counts, TfidfTransformer(sublinear_tf=True)).fit(texts["train"])
+    return lambda part: weigh.transform(texts[part])
+
+
+@stored
+def sentence_vectors(texts, name, device):
+    return SentenceEncoder(name, device)(texts)
+
+
+letters = tf_idf(analyzer="char_wb", ngram_range=(3, 4))
+candidates["tf-idf"] = {"words": tf_idf(), "characters": letters}
+if own.ceiling:
+    candidates["supervised"] = {
+        "as it is": lambda p: sentence_vectors(texts[p], own.ceiling, device)
+    }
 
 # %% [markdown]
 # ## Does it measure meaning?
 #
-# Two tests. The **reverse dictionary** takes one dictionary's definition of a held-out word, and looks for WordNet's
-# among all of them: `first` and `top_10` are the shares found. The **STS benchmark** (Cer et al., 2017) is text of
-# another kind, captions, news and forum posts, in pairs whose similarity people have rated. Its score is Spearman's
-# correlation with the cosine, times 100, and none of its sentences or ratings goes into any fit. The query
-# here is the other dictionary's, and `raw` has the layers that dev chose, so its figure is not the picture's.
+# On the benchmark, a method's score is `spearman`: the rank correlation of its cosines with people's ratings. The
+# **reverse dictionary** is the toy's test. It takes the other dictionary's definition of a held-out word, and looks for
+# WordNet's among them all; `first` and `top_10` are the shares found. First the choices, on dev:
+
 
 # %%
-reverse, test = (
-    similarity.reverse_dictionary(encoders, pairs.test),
-    similarity.benchmark(run, "test"),
-)
-sts = reverse.head(0) if test is None else similarity.similarity_scores(encoders, test)
-table = pd.concat([sts, reverse]).pivot_table("value", "model", "metric", sort=False)
-show_table(table, digits=2)
-say(
-    f"Among {len(pairs.test):,} definitions, the triplet map puts the right one first "
-    f"{table.loc['triplets', 'first']:.0%} of the time, against {table.loc['raw', 'first']:.0%} raw, "
-    f"{table.loc['whitened', 'first']:.0%} whitened and {table.loc['tf-idf', 'first']:.0%} by TF-IDF."
-)
+def cosines(codes):
+    some = (codes[at : at + 1000] for at in range(0, codes.shape[0], 1000))
+    return np.concatenate([cosine_similarity(c[::2], c[1::2]).diagonal() for c in some])
+
+
+def spearman(ratings, columns):
+    return np.corrcoef(rankdata(np.column_stack([ratings, columns]), axis=0).T)[0, 1:]
+
+
+def on_dev(codes):
+    if own.benchmark:
+        return {"spearman": spearman(parts["dev"]["score"], cosines(codes))[0]}
+    return {"first": np.mean(ranks(codes) == 1)}
+
+
+tried = pd.concat(
+    tidy(on_dev(encode("dev")), model=name, choice=choice, part="dev")
+    for name, choices in candidates.items()
+    for choice, encode in choices.items()
+).reset_index(drop=True)
+picks = tried.loc[tried.groupby("model", sort=False)["value"].idxmax()]
+encoders = {pick.model: candidates[pick.model][pick.choice] for pick in picks.itertuples()}
+show_table(picks[["model", "choice", "metric", "value"]], digits=2, index=False)
+
+# %% [markdown]
+# Then the tests, once. All methods face the same pairs, so the meaning map's **lead** over each has a paired interval,
+# which is narrower than those of the scores themselves. For `spearman` it comes from resampling the pairs.
 
 # %%
-if test is None:
-    say("This run has no benchmark. `meaning.benchmark=sts` downloads it.")
-else:
-    over = similarity.leads(encoders, "triplets", ["raw", "weighted", "whitened", "tf-idf"], test)
-    said = [
-        f"**{r.value:+.1f}** over `{r.over}` ({r.low:+.1f} to {r.high:+.1f})"
-        for r in over.itertuples()
-    ]
-    erased = (
-        table["spearman"].filter(regex="projected|LEACE").max() - table.loc["whitened", "spearman"]
+places = pd.DataFrame({name: ranks(encode("test")) for name, encode in encoders.items()})
+tests = []
+for metric, found in {"first": (places == 1) * 1, "top_10": (places <= 10) * 1}.items():
+    leads = found.rsub(found["triplets"], axis="index").drop(columns="triplets")
+    for name, rows in {metric: found, f"{metric}_lead": leads}.items():
+        tests.append(means(rows, model=rows.columns, metric=name, part="reverse dictionary"))
+
+if own.benchmark:
+    ratings = parts["benchmark"]["score"].to_numpy()
+    columns = np.column_stack([cosines(encode("benchmark")) for encode in encoders.values()])
+    draws = [slice(None), *rng.integers(len(ratings), size=(1000, len(ratings)))]
+    found = pd.DataFrame([spearman(ratings[d], columns[d]) for d in draws], columns=[*encoders])
+    leads = found.rsub(found["triplets"], axis="index").drop(columns="triplets")
+    for name, rows in {"spearman": found, "spearman_lead": leads}.items():
+        low, high = np.nanquantile(rows[1:], [0.025, 0.975], axis=0)
+        about = {"low": low, "high": high, "model": rows.columns, "part": "benchmark"}
+        tests.append(tidy(dict(rows.iloc[0]), metric=name, **about))
+
+# %%
+results = pd.concat(tests, ignore_index=True)
+scores = dict(iter(results.set_index("model").groupby("metric")))
+shown = [metric for metric in ("spearman", "first", "top_10") if metric in scores]
+sample = f"{len(parts['test']):,} held-out words"
+sample += f" and {len(parts['benchmark']):,} rated pairs" if own.benchmark else ""
+say(f"The scores, on {sample}:")
+show_table(pd.DataFrame({metric: scores[metric]["value"] for metric in shown}), digits=2)
+say("The meaning map's lead over each of the others, with its 95% interval:")
+interval = "{0.value:+.2f} ({0.low:+.2f} to {0.high:+.2f})".format
+show_table(pd.DataFrame({m: scores[f"{m}_lead"].apply(interval, axis=1) for m in shown}))
+
+# %% [markdown]
+# The gains overlap: pairs can teach a map to ignore common words, which weighting does without them. So the rows with
+# `plain mean` say what the pairs can do alone, and the lead over `whitened` says what they add. The answer rests on that
+# lead: on the benchmark, or in the reverse dictionary if the run has no benchmark.
+
+
+# %%
+def verdict(lead, score):
+    if lead.low > 0:
+        return (
+            f"Like for like, a map fitted to pairs of definitions adds {lead.value:.2f} to {score}."
+        )
+    if lead.high < 0:
+        return (
+            "No: a map fitted to pairs of definitions does worse than whitening, which needs none."
+        )
+    return "This run cannot tell a map fitted to pairs of definitions from whitening, which needs none."
+
+
+# %%
+metric = shown[0]
+value, lead = scores[metric]["value"], scores[f"{metric}_lead"].loc["whitened"]
+first, supervised = scores["first"]["value"], value.get("supervised")
+what = (
+    "the correlation with people's ratings" if own.benchmark else "the share of definitions found"
+)
+sentences = [
+    f"Raw vectors score {value['raw']:.2f}. With no pairs, weighting rare words gives "
+    f"{value['weighted']:.2f}, and whitening as well {value['whitened']:.2f}. The map scores "
+    f"{value['triplets']:.2f}, a paired lead of {interval(lead)}.",
+    f"TF-IDF scores {value['tf-idf']:.2f}"
+    + (f", and a supervised encoder {supervised:.2f}." if own.ceiling else "."),
+]
+if own.benchmark:
+    sentences.append(
+        f"As a reverse dictionary, the map puts the right definition first {first['triplets']:.0%} "
+        f"of the time, against {first['whitened']:.0%} for whitening."
     )
-    say(
-        f"On the benchmark's {len(test):,} test pairs it scores {listed(said)}, with paired 95% "
-        f"intervals. The better way of erasing structure is {erased:+.1f} against whitening."
-    )
-
-# %% [markdown]
-# `unbraid.load("meaning_map")` gives the map that ships with the package. Here is this run's, searching the held-out
-# definitions for a sentence of your own.
 
 # %%
-model = unbraid.load(meaning_maps.save(), run.settings.device)
-index = model.index(pairs.test["text"])
-show_text(index.show("My knee hurts and is badly swollen.", k=3))
+names = {"raw": "raw vectors", "weighted": "rare words weighted", "whitened": "weighted, whitened"}
+names |= {
+    "triplets": "weighted, meaning map",
+    "tf-idf": "TF-IDF",
+    "supervised": "supervised encoder",
+}
+titles = {
+    "spearman": "Agreement with people (Spearman)",
+    "first": "The right definition comes first",
+}
+colours = {"model": lambda rows: rows.index.str.replace("triplets", "meaning")}
+run.finding(
+    verdict(lead, what),
+    *sentences,
+    bars={titles[m]: scores[m].reindex([*names]).assign(**colours) for m in shown if m in titles},
+    labels=names,
+    form=[".2f" if m == "spearman" else ".0%" for m in shown if m in titles],
+    caption=f"Scores on {sample}, with 95% intervals for each method alone. One seed.",
+)
 
 # %% [markdown]
-# ## What does each space keep?
+# ## A search
 #
-# A linear probe is trained to read one property of a content word from its vector. A probe can also succeed by
-# recognising the word and remembering its usual answer. The **control task** of Hewitt and Liang (2019) measures that:
-# each different word gets a label by lot, which only memory can learn. *Selectivity* is the probe's accuracy less its
-# accuracy on the control. Word identity and WordNet's semantic class follow from the word alone, so there low
-# selectivity is no fault.
+# `unbraid.load("meaning_map")` gives the map that ships with the package. Here is this run's, looking through
+# WordNet's held-out definitions for a sentence of ours.
+
 
 # %%
-show_source(probes.control_task)
-probed = probes.probes(run, spaces)
-scores = probed.pivot_table("value", "property", ["metric", "model"], sort=False)
-accuracy = scores["accuracy"].assign(majority=scores["majority"].iloc[:, 0])
-selectivity = scores["accuracy"] - scores["control"]
-run.figure(
-    "probes",
-    plots.heat_maps({"accuracy": accuracy, "selectivity": selectivity}, "", "", "share of words"),
-    f"Logistic probes on {describe_treebank(run)}, fitted on half of its sentences and scored on "
-    "the rest. `majority` always gives the commonest answer.",
-)
-gap = accuracy["syntax"] - accuracy["meaning"]
-say(
-    f"By five points or more, the syntax map is ahead on {listed(gap.index[gap >= 0.05])}; the meaning "
-    f"map on {listed(gap.index[gap <= -0.05])}. A probe names a common word from the syntax map "
-    f"{accuracy.loc['word identity', 'syntax']:.0%} of the time."
-)
+def show_nearest(sentence, k=3):
+    (near,) = cosine_similarity(model.encode([sentence]), encoders["triplets"]("test")[::2])
+    rows = parts["test"].assign(cosine=near).nlargest(k, "cosine")
+    rows = rows[["term", "first"]].assign(cosine=rows["cosine"].map("{:.2f}".format))
+    show_marked(rows.map(plain).to_numpy(), ["word", "definition", "cosine"])
 
-# %% [markdown]
-# ## What the syntax map sees that dependency labels do not name
-#
-# Notebook 8 scored its clusters by purity, as if the treebank's labels were the only truth. Where they disagree, the
-# map may be drawing another line. First the labels that it **splits**: several clusters are mostly of one label. For
-# each we give the two clues that best tell it from that label's other words, with their shares in the cluster. A word
-# is "marked by" the first function word that depends on it.
 
-# %%
-clusters = describe_clusters(Pool(run), syntax_maps.distilled())
-split, joined = (clusters[clusters["kind"] == kind] for kind in ("split", "joined"))
-most = split["label"].value_counts()
-say(
-    f"Of {len(clusters)} clusters, {len(split)} share a label between them: "
-    f"{listed(f'{quoted(label)} has {count}' for label, count in most.items())}. Another {len(joined)} "
-    "join two labels. The largest of the three labels that are split most:"
-)
-meaning.show_clusters(
-    split[split["label"].isin(most.index[:3])]
-    .groupby("label")
-    .head(4)
-    .sort_values("label", kind="stable")
-)
-
-# %% [markdown]
-# And the largest clusters that **join** two labels, the second with a quarter of the words or more:
-
-# %%
-meaning.show_clusters(joined.head(6))
+show_nearest("My knee hurts and is badly swollen.")
 
 # %% [markdown]
 # ## What this does not show
 #
-# The picture's sentences are definitions, which favours the meaning map; the benchmark is its test on other text.
-# The maps differ in layers and width as well as in their groups, and a probe has more to work with in a wider space.
-# The raw points allow for the layers, and nothing here allows for the width. The clusters' lines may be the
-# encoder's own, which the map has only kept. A
-# probe shows that a property can be read, not that cosines follow it. All is from one seed, in English.
+# The reverse dictionary is the task that the map was fitted to, on other words, so it favours the map over every rival.
+# The benchmark is the fairer test. The meaning map's layers, size and training were settled on the benchmark's dev part,
+# and the controls read the same layers, which need not be their best. A mean of word vectors is nearly blind to word order:
+# the map says what a text is about, and not who did what to whom. Nothing here shows that it is free of structure.
+# All is from one seed, in English.
 #
-# **Things to try.** `--set meaning.dictionaries=[wiktionary,wikipedia]` adds Wikipedia's first sentences, and a path
-# in that list pairs WordNet with a glossary of your own.
+# **Things to try.** In a new cell, search with a sentence of your own:
+#
+# ```python
+# show_nearest("Someone who watches and takes no part.", k=5)
+# ```
+#
+# In the parameters cell, read the embeddings alone, to see what context is worth:
+#
+# ```python
+# settings = {"meaning.encoding.layers": [0]}
+# ```
+#
+# A path in `meaning.dictionaries` pairs WordNet with a glossary of your own.
+#
+# ## References
+#
+# Cer, D., Diab, M., Agirre, E., Lopez-Gazpio, I. and Specia, L. (2017). SemEval-2017 Task 1: Semantic textual similarity
+# multilingual and crosslingual focused evaluation. *Proceedings of SemEval-2017*.
+#
+# Ravfogel, S., Elazar, Y., Goldberger, J. and Goldberg, Y. (2020). Unsupervised distillation of syntactic information
+# from contextualized word representations. *Proceedings of the Third BlackboxNLP Workshop on Analyzing and Interpreting
+# Neural Networks for NLP*. [arXiv:2010.05265](https://arxiv.org/abs/2010.05265).
 
 # %%
-run.finish(
-    sts.assign(part="benchmark"),
-    reverse.assign(part="reverse dictionary"),
-    tried.assign(part="dev"),
-    both.assign(part="abilities"),
-    probed.assign(part="probes"),
-)
+tried["chosen"] = tried.index.isin(picks.index)
+run.finish(pd.concat([results, tried]).assign(pairs=len(train)))
 
 # %% tags=["setup"]
 opening.show(run)

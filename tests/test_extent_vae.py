@@ -1,7 +1,6 @@
-"""The extent VAE, and the judging of its edits."""
+"""The extent VAE. test_notebook_11.py has the judging of its edits."""
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
@@ -10,9 +9,7 @@ from unbraid import InputError
 from unbraid.definitions.extent_vae.model import _Writer
 from unbraid.definitions.extent_vae.training import train_decoder, train_tagger
 from unbraid.definitions.factors import resolve_grouping
-from unbraid.definitions.measures.steering import found_dials, obedience
 from unbraid.definitions.settings import ExtentVAESettings
-from unbraid.runtime import english
 from unbraid.runtime.schedule import Training
 
 SETTINGS = ExtentVAESettings(
@@ -69,30 +66,3 @@ def test_it_is_saved_whole_and_says_what_it_cannot_do(model, few, tmp_path):
         loaded.encode(["a zymurgist"])
     with pytest.raises(InputError, match="location"):
         loaded.steer(few, "locaton", "short")
-
-
-def test_a_dial_is_the_dimension_that_knows_the_factor_turned_its_way():
-    rng = np.random.default_rng(0)
-    has, codes = rng.random(300) < 0.4, rng.normal(size=(300, 3))
-    codes[:, 2] -= 4 * has
-    factors = pd.DataFrame({"event": np.where(has, "long", "absent"), "never": "absent"})
-    ((name, (dimension, absent, present)),) = found_dials(codes, factors).items()
-    assert (name, dimension) == ("event", 2) and present < -4 and absent > 0
-
-
-@pytest.mark.skipif(not english.available(), reason="needs spaCy's model")
-@pytest.mark.parametrize(
-    ("texts", "expected"),
-    [
-        (["a large hawk", "a large hawk that feeds on rodents"], [1, 1]),
-        (["a large hawk", "a hawk that feeds on rodents"], [1, 0]),
-        (["a large hawk", "a large hawk"], [0, 1]),
-    ],
-)
-def test_an_edit_is_judged_by_the_labeller(texts, expected):
-    def decode(codes):
-        return [texts[int(code[0])] for code in codes]
-
-    dials = {"event": (0, 0.0, 1.0)}
-    (found,) = obedience(decode, np.zeros((1, 1)), ["noun"], dials, resolve_grouping(1), 5)
-    assert list(found.loc[0, ["set_to", "obeyed", "all_others_stay"]]) == ["present", *expected]

@@ -1,16 +1,10 @@
-"""The meaning map: as it ships, and the stages that fit and judge it."""
+"""The meaning map: as it ships, and the reading of rated pairs."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import unbraid
 from unbraid.corpora.similarity import read_similarities
-from unbraid.pipeline.meaning import probes, similarity
-from unbraid.pipeline.meaning.pairs import load_pairs, paired
-from unbraid.pipeline.meaning.spaces import MeaningMaps
-from unbraid.pipeline.run import Run, tidy
-from unbraid.pipeline.syntax.clusters import _telling
 from unbraid.syntax import parses
 from unbraid.syntax.meaning_map import pool
 from unbraid.syntax.projections import Moments
@@ -27,18 +21,6 @@ CORPUS = [
 @pytest.fixture(scope="module")
 def shipped():
     return unbraid.load("meaning_map")
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    made = Run("meaning", "smoke", out=tmp_path_factory.mktemp("out"))
-    yield made
-    made.finish(tidy({"done": 1}, model="none"))
-
-
-@pytest.fixture(scope="module")
-def maps(run):
-    return MeaningMaps(run, load_pairs(run))
 
 
 def test_a_paraphrase_is_closer_than_a_sentence_that_is_built_alike(shipped):
@@ -89,91 +71,11 @@ def test_rare_words_and_words_of_many_pieces_weigh_more():
     assert list(pool(words, pieces, None)) == [0.5, 0.5]
 
 
-def test_only_words_of_one_sense_are_paired_and_copies_are_not():
-    def dictionary(**senses):
-        rows = [([term], text) for term, texts in senses.items() for text in texts]
-        return pd.DataFrame(rows, columns=["terms", "text"]).assign(tokens=None, roles=None)
-
-    ours = dictionary(
-        auk=["a diving bird"], bank=["a slope", "a firm"], elm=["a tree"], ox=["a bull"]
-    )
-    theirs = dictionary(auk=["A seabird."], bank=["A shore."], elm=["Tree."], ox=["Kine.", "Oaf."])
-    assert paired(ours, theirs)[["term", "other"]].to_numpy().tolist() == [["auk", "A seabird."]]
-
-
-def test_held_out_words_stay_out_whatever_dictionary_is_added(run, tmp_path):
-    alone = load_pairs(run)
-    rows = pd.concat([alone.test, alone.train])
-    mine = pd.DataFrame({"term": rows["term"], "definition": "one who says " + rows["other"]})
-    mine.to_csv(tmp_path / "mine.csv", index=False)
-    both = load_pairs(run.but({"meaning.dictionaries": ["synonyms", str(tmp_path / "mine.csv")]}))
-    assert both.test.equals(alone.test) and both.train["source"].nunique() == 2
-    assert not {*both.train["text"]} & {*both.test["text"], *both.dev["text"]}
-    with pytest.raises(unbraid.InputError, match=r"meaning\.held_out"):
-        load_pairs(run.but({"meaning.held_out": 100_000}))
-
-
-def test_the_saved_map_gives_the_vectors_that_were_judged(maps):
-    texts = maps.texts[:20]
-    judged, saved = maps.encoder(maps.distilled())(texts), unbraid.load(maps.save()).encode(texts)
-    assert (unit(judged) * unit(saved)).sum(1).min() > 0.999
-
-
-def test_choices_are_made_on_dev_and_test_is_not_read(run, maps, tmp_path):
-    pairs = load_pairs(run)
-    same, other = (
-        pairs.dev[["text", "other"]],
-        pairs.dev[["text"]].assign(other=pairs.test["other"]),
-    )
-    pd.concat([same.assign(score=5), other.assign(score=0)]).to_csv(
-        tmp_path / "dev.csv", index=False
-    )
-    own = run.but({"meaning.benchmark": str(tmp_path)})
-    encoders, tried = similarity.tuned(own, maps.candidates(), pairs)
-    assert (
-        tried[tried["chosen"]]
-        .set_index("model")["value"]
-        .equals(tried.groupby("model", sort=False)["value"].max())
-    )
-    scores = similarity.similarity_scores(encoders, similarity.benchmark(own, "dev"))
-    value = scores.pivot_table("value", "model", "metric")
-    assert value.loc["triplets", "spearman"] > 20 and value.loc["raw", "gain"] == 0
-    over = similarity.leads(encoders, "triplets", ["raw"], similarity.benchmark(own, "dev"))
-    assert over["value"].item() == pytest.approx(value.loc["triplets", "gain"])
-    with pytest.raises(unbraid.InputError, match=r"test\.csv"):
-        similarity.benchmark(own, "test")
-
-
-def test_a_tie_does_not_find_a_definition():
-    pairs = pd.DataFrame({"text": ["a", "b"], "other": ["c", "d"]})
-    assert list(similarity.ranks(lambda texts: np.ones((2, 3)), pairs)) == [2, 2]
-
-
-def test_erasing_removes_the_subspace_and_leace_all_that_is_correlated_with_it():
+def test_whitened_vectors_vary_alike_in_every_direction():
     rng = np.random.default_rng(0)
-    vectors, subspace = rng.normal(size=(500, 6)) @ rng.normal(size=(6, 6)), rng.normal(size=(6, 2))
-    vectors -= vectors.mean(0)
-    moments = Moments(np.zeros(6), vectors.T @ vectors / 500, np.eye(6))
-    for leace in (False, True):
-        left = vectors @ moments.erasing(subspace, leace)
-        assert np.abs(left @ subspace).max() < 1e-9 and np.linalg.matrix_rank(left, 1e-6) == 4
-        assert (np.abs(left.T @ vectors @ subspace).max() < 1e-6) == leace
+    vectors = rng.normal(size=(500, 6)) @ rng.normal(size=(6, 6))
+    moments = Moments(vectors.mean(0), np.cov(vectors.T), np.eye(6))
     np.testing.assert_allclose(np.cov((vectors @ moments.whitening(3)).T), np.eye(3), atol=0.01)
-
-
-def test_only_a_space_that_keeps_the_word_learns_the_control_task():
-    rng = np.random.default_rng(0)
-    words, labels = pd.Series(rng.integers(30, size=600)), pd.Series(rng.integers(3, size=600))
-    control, fitted = probes.control_task(words, labels, seed=0), np.arange(600) < 300
-    assert (control.groupby(words).nunique() == 1).all()
-    assert probes.accuracy(np.eye(30)[words], control, fitted) > 0.95
-    assert probes.accuracy(np.eye(3)[labels], control, fitted) < 0.6
-
-
-def test_a_clusters_clues_are_what_other_words_lack():
-    inside = pd.DataFrame({"tag": ["NN"] * 4, "before": [*"aaab"], "after": [*"xxyz"]})
-    outside = pd.DataFrame({"tag": ["NN"] * 2, "before": [*"bb"], "after": [*"yz"]})
-    assert _telling(inside, outside) == "a (75%); x (50%)"
 
 
 @pytest.mark.parametrize(

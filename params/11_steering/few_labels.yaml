@@ -1,4 +1,4 @@
-# How many labelled definitions does a disentangled, obedient code need?
-# Gives the scores against the number of labels.
+# Does the decoder still obey when the tagger has seen only 1,000 labelled definitions?
+# Gives the scores and edits of that model, and the tagger's scores with fewer labels still.
 settings:
-  steering: {label_sizes: [100, 1000]}
+  steering: {labels: 1000, label_sizes: [100, 300]}

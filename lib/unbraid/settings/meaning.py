@@ -1,8 +1,12 @@
 """The settings of notebook 14."""
 
+from typing import Self
+
+from pydantic import model_validator
+
 from unbraid.runtime.config import Config, setting
 from unbraid.runtime.schedule import Training
-from unbraid.settings.syntax import Count, SeedCount
+from unbraid.settings.syntax import Count
 from unbraid.syntax.settings import Encoding, Triplets
 
 SYNONYMS, STS = "synonyms", "sts"
@@ -26,8 +30,6 @@ class Meaning(Config):
     ceiling: str | None = setting(
         "sentence-transformers/all-MiniLM-L6-v2", "A supervised sentence encoder.", min_length=1
     )
-    seeds: SeedCount = setting(1000, "Parallel groups that give the structure to be erased.")
-    parse: bool = setting(True, "A definition's structure is its tree (spaCy), or else its roles.")
     encoding: Encoding = Encoding(layers=(0, 1, 12))
     triplets: Triplets = Triplets(
         size=300,
@@ -37,3 +39,9 @@ class Meaning(Config):
         draws=2,
         training=Training(epochs=4, batch_size=500, cooldown=0.5),
     )
+
+    @model_validator(mode="after")
+    def _has_one_vector_a_sentence(self) -> Self:
+        if self.triplets.unit != "words":
+            raise ValueError("triplets.unit must be words: a sentence is one vector")
+        return self

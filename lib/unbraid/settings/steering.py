@@ -12,8 +12,11 @@ from unbraid.settings.vaes import AnyGrouping
 
 class Steering(Config):
     grouping: AnyGrouping = setting(1, "The factors: 1 to 4, or your own mapping.")
+    labels: int | None = setting(
+        None, "Labelled definitions that the steered model learns from; null: all.", ge=1
+    )
     label_sizes: tuple[Annotated[int, Field(ge=1)], ...] = setting(
-        (100, 1000), "Numbers of labelled definitions to try, besides none and all."
+        (100, 1000), "Smaller numbers of them, for each of which a tagger is scored."
     )
     train_size: int | None = setting(
         None, "Definitions that a decoder learns from; null: all.", ge=1
