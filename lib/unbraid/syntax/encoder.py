@@ -73,6 +73,10 @@ class WordEncoder:
                 model = AutoModel.from_config(config, dtype=torch.float32)
         self.model, self._first_position = model.to(self.device).eval(), first_position(model)
         self.pieces = WordPieces(settings.model, self._first_position)
+        start = self.pieces.tokenizer.bos_token_id
+        if not (self.pieces.opening or start is None or isinstance(settings, CutEncoding)):
+            # A causal model parks its attention on the first piece, which makes that an outlier.
+            self.pieces.opening, self.pieces.room = [start], self.pieces.room - 1
         with loading(settings.model):
             self._drop_upper_layers()
 
