@@ -84,6 +84,12 @@ def test_a_masked_language_model_can_write_the_variants():
     assert unbraid.distil(TEXT, TINY, filler=TINY).report.loc["gain", "low"] > 0
 
 
+def test_no_sentence_is_encoded_twice():
+    read = []
+    unbraid.distil(TEXT, lambda some: read.extend(some) or spelling(some), count=250, variants=2)
+    assert len(read) == 1 + 250 * 3  # the first is a trial, for the encoder's width
+
+
 def test_a_function_is_an_encoder_and_is_asked_for_again_after_loading(tmp_path):
     model = unbraid.distil(TEXT, spelling)
     assert model.matrix.shape == (16, 8)
@@ -104,6 +110,7 @@ def test_a_function_is_an_encoder_and_is_asked_for_again_after_loading(tmp_path)
         (TEXT, TINY, {"layers": [7]}, "no layer 7"),
         (TEXT, TINY, {"size": 999}, "256 dimensions"),
         (TEXT, TINY, {"seed": -1}, "seed"),
+        (TEXT, TINY, {"filler": 3}, "name or folder"),
         (TEXT, 3, {}, "name or folder"),
         (TEXT, lambda s: [np.ones((2, 4)) for _ in s], {}, "a vector for each word"),
         (TEXT, lambda s: [np.full((len(w), 4), np.nan) for w in s], {}, "NaN"),

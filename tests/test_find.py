@@ -149,6 +149,17 @@ def test_a_wrong_file_of_examples_is_refused(text, message, tmp_path):
         read_examples(tmp_path / "examples.txt", True)
 
 
+def test_the_command_tells_an_unmarked_sentence_from_a_missing_file(command, file):
+    assert "no marked words" in command("find", "The barn was sold.", file).stderr
+    assert "marked" not in command("find", "absent.txt", file).stderr
+
+
+def test_an_index_is_whitened_once_for_all_its_queries(model, file, monkeypatch):
+    hits = model.find(PASSIVES, file)
+    monkeypatch.setattr("unbraid.syntax.finding._Space", None)
+    pd.testing.assert_frame_equal(model.find(PASSIVES, file), hits)
+
+
 def test_an_empty_corpus_and_a_map_of_meaning_are_refused(command, file, tmp_path):
     (tmp_path / "empty.txt").touch()
     for arguments, message in (

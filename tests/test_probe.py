@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from tests.tiny_encoders import network
 
 import unbraid
 from unbraid import InputError
-from unbraid.corpora.treebanks import to_conllu
+from unbraid.corpora.treebanks import read_trees, to_conllu
 from unbraid.syntax import parses, probing
+from unbraid.syntax.encoder import WordEncoder
 from unbraid.syntax.probe_data import probe_data
+from unbraid.syntax.settings import CutEncoding, Encoding
 
 BERT = "google/bert_uncased_L-2_H-128_A-2"
 SCORES = ["layer", "syntax", "syntax_raw", "syntax_untrained", "same_word"]
@@ -47,12 +50,20 @@ def test_a_trained_encoder_beats_its_twin_and_its_embeddings(trees, tmp_path):
     assert last.syntax > first.syntax and last.same_word < first.same_word
 
 
+def test_a_twin_can_be_spared_and_pairs_added_without_fitting_again(small, monkeypatch):
+    whole = unbraid.probe(BERT, treebank=small)
+    monkeypatch.setattr(probing, "layer_scores", None)
+    table = unbraid.probe(BERT, treebank=read_trees(small), similarity=PAIRS, twin=False)
+    assert table["syntax"].equals(whole["syntax"]) and table["syntax_untrained"].isna().all()
+    assert table["meaning"].iloc[-1] == pytest.approx(1)
+
+
 def test_trees_only_judge_and_other_sentences_are_fitted_on(trees, small):
     for text in (None, [" ".join(tree.words).upper() for tree in trees[:120]]):
         data = probe_data(text, small, None)
         judged = {" ".join(tree.words).lower() for tree in data.trees}
-        assert len(judged) == (80 if text else 40) and len(data.seeds) == 40
-        assert not judged & {" ".join(words).lower() for words in data.seeds}
+        assert len(judged) == (80 if text else 40) and len(data.originals) == 40
+        assert not judged & {" ".join(words).lower() for words in data.originals}
 
 
 def test_the_scale_of_a_dimension_does_not_matter(small):
@@ -91,9 +102,22 @@ def test_the_command_compares_resumes_and_leads_to_distil(small, command, tmp_pa
     layers = unbraid.load(tmp_path / "map").encoding.layers
     assert set(layers) == set(alone.nlargest(2, "syntax").index)
 
+    assert command("probe", names[0], "--treebank", small, "--out", out, "--no-twin").stdout
+    assert "Untrained" not in (out / "layers.tex").read_text()
+
     (out / "layers.tex").write_text("mine")
     assert "was edited" in command("probe", names[0], "--treebank", small, "--out", out).stderr
     assert (out / "layers.tex").read_text() == "mine"
+
+
+def test_a_causal_model_is_read_after_its_start_token_unless_the_map_is_an_old_one():
+    for kind, first in ((Encoding, 1), (CutEncoding, 0)):
+        reader = WordEncoder(kind(model="distilbert/distilgpt2", layers=(1,)), "cpu")
+        ids = reader.pieces.tokenizer("<|endoftext|>" * first + " Dogs bark")["input_ids"]
+        states = reader.model(torch.tensor([ids]), output_hidden_states=True).hidden_states
+        (found,) = reader.embed([["Dogs", "bark"]])
+        np.testing.assert_allclose(found, states[1][0, first:].detach(), atol=1e-3)
+        assert reader.pieces.room == 1024 - first
 
 
 def test_wrong_input_is_refused(trees, small, tmp_path):
@@ -107,6 +131,7 @@ def test_wrong_input_is_refused(trees, small, tmp_path):
         ({"text": small}, "not among those that judge"),
         ({"similarity": [("a", "b", 1), ("a", "c", 1)]}, "two sentences and a number"),
         ({"similarity": {"a": 1}}, "two sentences and a number"),
+        ({"treebank": ["Dogs bark."]}, "should be a CoNLL-U file"),
         ({"seed": -1}, "seed"),
     ):
         with pytest.raises(InputError, match=message):

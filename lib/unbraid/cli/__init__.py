@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from unbraid import __version__
-from unbraid.cli import defining, finding, labelling, probing, scoring, study, syntax
+from unbraid.cli import defining, labelling, probing, scoring, study, syntax
 from unbraid.runtime.errors import InputError, UnbraidError
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
 for _command in (
     *(study.run, study.compare, study.settings, study.render, study.book),
     *(labelling.label, scoring.score, scoring.audit, syntax.distil, syntax.search),
-    *(finding.find, probing.probe, defining.define, study.rebuild_data),
+    *(syntax.find, probing.probe, defining.define, study.rebuild_data),
 ):
     app.command()(_command)
 

@@ -28,6 +28,7 @@ def probe(
         Path, Option(help="For the CSV, the LaTeX table and the figure.", metavar="FOLDER")
     ] = Path("probe"),
     seed: Annotated[int, Option(min=0, help="Seeds the new words.")] = 0,
+    twin: Annotated[bool, Option(help="Score fresh weights too, in twice the time.")] = True,
     device: Device = "auto",
 ) -> None:
     """Show in which layers encoders keep syntax. If interrupted, it resumes."""
@@ -46,7 +47,7 @@ def probe(
         dimensions(model_name(name))
 
     for name in dict.fromkeys(encoders):
-        tables[name] = table = probe_on(name, data, seed, device)
+        tables[name] = table = probe_on(name, data, seed, twin, device)
         best = best_layers(table)
         print(name, table.to_string(index=False, float_format="{:.3f}".format), sep="\n")
         print(

@@ -35,7 +35,7 @@ def _short_names(results: pd.DataFrame) -> pd.Series:
 
 
 @styled
-def layers_figure(results: pd.DataFrame, words: int) -> Figure:
+def layers_figure(results: pd.DataFrame, words: int | None = None) -> Figure:
     """A panel for each encoder; below them, meaning if it was measured."""
     tables = dict(list(results.groupby(_short_names(results), sort=False)))
     across, kinds = ceil(len(tables) / ceil(len(tables) / 4)), 1 + ("meaning" in results)
@@ -45,7 +45,8 @@ def layers_figure(results: pd.DataFrame, words: int) -> Figure:
         at = number // across * across * kinds + number % across
         own, layer = axes[at : at + across * kinds : across], table["layer"]
         for column, style in _LINES.items():
-            own[0].plot(layer, table[column], markersize=3, **style)
+            if results[column].notna().any():  # the twins may have been spared
+                own[0].plot(layer, table[column], markersize=3, **style)
         bounds = table["syntax_low"], table["syntax_high"]
         own[0].fill_between(layer, *bounds, color=colour("distilled"), alpha=0.2, linewidth=0)
         own[0].set(
@@ -66,7 +67,7 @@ def layers_figure(results: pd.DataFrame, words: int) -> Figure:
         loc="outside lower center",
         ncols=2 if across == 1 else 3,
         frameon=False,
-        title=f"{words:,} words; the band is a 95% interval",
+        title=f"{f'{words:,} words; the' if words else 'The'} band is a 95% interval",
     )
     return figure
 
@@ -74,7 +75,7 @@ def layers_figure(results: pd.DataFrame, words: int) -> Figure:
 def layers_latex(results: pd.DataFrame) -> str:
     """A tabular for booktabs. Each encoder is named once."""
     names, bounds = _short_names(results), results[["syntax_low", "syntax_high"]].to_numpy()
-    shown = results.assign(
+    shown = results.dropna(axis=1, how="all").assign(
         encoder=names.mask(names.duplicated(), ""),
         interval=[f"{low:.3f}–{high:.3f}" for low, high in bounds],
     )

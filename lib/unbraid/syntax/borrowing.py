@@ -14,15 +14,15 @@ _ROWS_AT_ONCE = 1000
 
 
 def borrowed_variants(
-    seeds: Sequence[list[str]], vectors: Vectors, content: Content, variants: int, seed: int
+    originals: Sequence[list[str]], vectors: Vectors, content: Content, variants: int, seed: int
 ) -> list[list[list[str]]]:
-    """Each seed with its variants, given the vectors of the seeds' words.
+    """Each original with its variants, given the vectors of the originals' words.
 
     A content word is replaced by one of the other words whose mean vector is closest to its own.
     A masked language model can offer only the words that are one piece of its vocabulary, which in
     Finnish or Chinese are few and odd. These are whole words of the language, inflected and all.
     """
-    words = np.array([*chain.from_iterable(seeds)], dtype=object)
+    words = np.array([*chain.from_iterable(originals)], dtype=object)
     slots = np.flatnonzero([*map(content, words)])
     vocabulary, own = np.unique(words[slots], return_inverse=True)
     parts = np.split(np.arange(len(slots)), range(_ROWS_AT_ONCE, len(slots), _ROWS_AT_ONCE))
@@ -39,5 +39,5 @@ def borrowed_variants(
         closest = np.sort(distances.argpartition(count - 1)[:, :count])
         picks = closest[range(len(part)), rng.integers(count, size=(variants, len(part)))]
         written[:, slots[part]] = vocabulary[picks]
-    sentences = np.split(written, np.cumsum([*map(len, seeds)])[:-1], axis=1)
-    return [[first, *rest.tolist()] for first, rest in zip(seeds, sentences, strict=True)]
+    sentences = np.split(written, np.cumsum([*map(len, originals)])[:-1], axis=1)
+    return [[first, *rest.tolist()] for first, rest in zip(originals, sentences, strict=True)]

@@ -1,7 +1,7 @@
 """`unbraid.distil`: from raw text in any language to a map, with no word list or tagger."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import islice
 from math import ceil
 from os import PathLike
 from pathlib import Path
@@ -26,15 +26,15 @@ from unbraid.syntax.settings import MULTILINGUAL, Encoding
 from unbraid.syntax.syntax_map import OF_A_FUNCTION, SyntaxMap
 from unbraid.syntax.variants import random_fillers
 from unbraid.syntax.vectors import Groups, Vectors, write_vectors
-from unbraid.syntax.words import Content, content_but, frequent_words
+from unbraid.syntax.words import content_but, frequent_words
 
 RANDOM = "random"  # the control among fillers
 FEWEST, SHORTEST, LONGEST = 20, 4, 100  # sentences, and words in one
 SHIFT, FUNCTION_WEIGHT, SHRINKAGE, PASSES = 24, 0.4, 0.4, 2
 _COUNTED = 20_000  # sentences in which words are counted
-_SHARD = 50  # groups
+_SHARD = 200  # groups
 
-Group = list[list[str]]  # a seed, then its variants
+Group = list[list[str]]  # an original, then its variants
 
 
 class _Numbers(Config):
@@ -66,30 +66,27 @@ def distil(
     has the rest.
     """
     _Numbers.checked({"seed": seed, "count": count, "variants": variants, "size": size})
-    seeds, closed = seed_sentences(settled(text, **reading), count, function_words)
+    originals, closed = original_sentences(settled(text, **reading), count, function_words)
+    if filler not in (None, RANDOM):
+        dimensions(filler := model_name(filler))  # refused before the long wait
     encoding, reader = _encoder(encoder, layers, device)
-    if (width := reader.embed(seeds[:1])[0].shape[1]) < (size or 0):
+    if (width := reader.embed(originals[:1])[0].shape[1]) < (size or 0):
         raise InputError(f"size is {size}, but the encoder's vectors have {width} dimensions.")
 
-    content, held_out = content_but(closed), min(max(5, len(seeds) // 10), 200)
+    content, held_out = content_but(closed), min(max(5, len(originals) // 10), 200)
     with TemporaryDirectory() as folder:
-        groups = [[each] for each in seeds]
+        alone = _encoded(originals, reader, Path(folder))
         if filler is None:
-            alone = _stored(groups, reader, content, seed, Path(folder) / "seeds")
-            groups = borrowed_variants(seeds, alone.vectors, content, variants, seed)
+            groups = borrowed_variants(originals, alone, content, variants, seed)
         elif filler == RANDOM:
-            groups = random_fillers(groups, seed, content, variants)
+            groups = random_fillers([[each] for each in originals], seed, content, variants)
         else:
-            options = {
-                "model": model_name(filler),
-                "mode": "fast",
-                "passes": PASSES,
-                "device": device,
-            }
-            others = parallel_sentences(seeds, variants, seed, function_words=closed, **options)  # type: ignore[arg-type]
-            groups = [[each, *rest] for each, rest in zip(seeds, others, strict=True)]
+            options = {"model": filler, "mode": "fast", "passes": PASSES, "device": device}
+            others = parallel_sentences(originals, variants, seed, function_words=closed, **options)  # type: ignore[arg-type]
+            groups = [[each, *rest] for each, rest in zip(originals, others, strict=True)]
             load_rewriter.cache_clear()
-        stored = _stored(groups, reader, content, seed, Path(folder))
+        vectors = _with_variants(groups, alone, reader, seed)
+        stored = Groups.of(vectors, originals, 1 + variants, content)
         matrix = fitted_matrix(stored[held_out:], size)
         model = SyntaxMap(encoding, matrix).to(choose_device(device)).eval()
         model.report = _report(groups[:held_out], stored[:held_out], matrix)
@@ -98,7 +95,7 @@ def distil(
     return model
 
 
-def seed_sentences(
+def original_sentences(
     text: Settled, count: int, function_words: Iterable[str] | None
 ) -> tuple[list[list[str]], frozenset[str]]:
     """The sentences to rewrite, and the words to keep in them."""
@@ -108,16 +105,16 @@ def seed_sentences(
     sample = sample_sentences(every, max(count, _COUNTED), SHORTEST, LONGEST)
     closed = frequent_words(sample) if function_words is None else frozenset(function_words)
     content = content_but(closed)
-    seeds = [words for words in sample if any(map(content, words))]
-    if len(seeds) < FEWEST:
+    originals = [words for words in sample if any(map(content, words))]
+    if len(originals) < FEWEST:
         name = text if isinstance(text, TextFile) else "The text"
-        same = f", of which {len(seeds)} have a word that is not among its commonest"
+        same = f", of which {len(originals)} have a word that is not among its commonest"
         raise InputError(
             f"Too little text. {name} has {len(sample)} different sentences of {SHORTEST} words or "
-            f"more{same if len(seeds) < len(sample) else ''}. At least {FEWEST} are needed, and a "
-            "good map takes a few hundred."
+            f"more{same if len(originals) < len(sample) else ''}. At least {FEWEST} are needed, "
+            "and a good map takes a few hundred."
         )
-    return seeds[:count], closed
+    return originals[:count], closed
 
 
 def usual_layers(depth: int) -> list[int]:
@@ -155,23 +152,30 @@ def model_name(model: object) -> str:
     return str(path.absolute() if path.is_dir() else model)
 
 
-def _stored(
-    groups: list[Group], encoder: Encoder, content: Content, seed: int, folder: Path
-) -> Groups:
+def _encoded(originals: Group, encoder: Encoder, folder: Path) -> Vectors:
+    shards = []
+    with progress("encoding sentences", len(originals)) as advance:
+        for start in range(0, len(originals), _SHARD):
+            shards.append(folder / f"originals-{start}.npy")
+            write_vectors(shards[-1], vectors := encoder.embed(originals[start : start + _SHARD]))
+            advance(len(vectors))
+    return Vectors(shards)
+
+
+def _with_variants(groups: list[Group], alone: Vectors, encoder: Encoder, seed: int) -> Vectors:
     """The groups' vectors. Variants are read at other positions, or a map would keep position."""
     rng, siblings, shards = np.random.default_rng(seed), len(groups[0]), []
-    with progress(
-        "encoding variants" if siblings > 1 else "encoding sentences", len(groups)
-    ) as advance:
-        for start in range(0, len(groups), _SHARD):
+    with progress("encoding variants", len(groups)) as advance:
+        for start, shard in zip(range(0, len(groups), _SHARD), alone.shards, strict=True):
             some = groups[start : start + _SHARD]
-            shifts = rng.integers(SHIFT + 1, size=(len(some), siblings))
-            shifts[:, 0] = 0
-            vectors = encoder.embed(list(chain.from_iterable(some)), shifts.ravel().tolist())
-            shards.append(folder / f"{start}.npy")
+            shifts = rng.integers(SHIFT + 1, size=(len(some), siblings))[:, 1:].ravel().tolist()
+            others = iter(encoder.embed([each for group in some for each in group[1:]], shifts))
+            firsts = Vectors([shard]).by_sentence([group[0] for group in some])
+            vectors = [each for first in firsts for each in (first, *islice(others, siblings - 1))]
+            shards.append(shard.with_stem(f"groups-{start}"))
             write_vectors(shards[-1], vectors)
             advance(len(some))
-    return Groups.of(Vectors(shards), [group[0] for group in groups], siblings, content)
+    return Vectors(shards)
 
 
 def _report(groups: list[Group], stored: Groups, matrix: np.ndarray) -> pd.DataFrame:

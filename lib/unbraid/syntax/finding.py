@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -75,9 +76,14 @@ class _Space:
         return rows[np.lexsort((rows, self.sentence[rows], -scores[rows]))][:k]
 
 
+_SPACES = WeakKeyDictionary[Index, _Space]()  # an index is whitened once, for all its queries
+
+
 def find(index: Index, right: list[Example], wrong: list[Example], k: int) -> pd.DataFrame:
     """The best `k` words, by a ridge regression that gives the examples 1 and all else 0."""
-    space, every = _Space(index), right + wrong
+    if index not in _SPACES:
+        _SPACES[index] = _Space(index)
+    space, every = _SPACES[index], right + wrong
     encoded = [*zip(every, map(unit, index.transform([e.words for e in every])), strict=True)]
     x = np.array([space.features(vectors, each.position) for each, vectors in encoded])
     liked = x[: len(right)]
