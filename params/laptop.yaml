@@ -69,10 +69,14 @@ settings:
     input_dropouts: [0.15, 0.6]
     parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
 
-  # Syntax as a tool: notebook 13.
+  # Syntax as a tool: notebooks 13 and 15.
   in_use:
     languages: [German, Spanish, Finnish, Chinese]
-    encoders: [FacebookAI/roberta-base, FacebookAI/xlm-roberta-base, sentence-transformers/all-MiniLM-L6-v2]
+  layers:
+    encoders: [google-bert/bert-base-uncased, FacebookAI/roberta-base, openai-community/gpt2]
+    languages: [German, Finnish]
+    without_twin: [FacebookAI/roberta-base, openai-community/gpt2, German, Finnish]
+    pairs: 600
 
   # The role VAE: notebook 10.
   editing:

@@ -23,8 +23,11 @@ settings:
     pretraining: {training: {epochs: 1}}
     flan: {training: {epochs: 3, batch_size: 32, learning_rate: 0.0003, cooldown: 0.5}}
 
-  # Syntax as a tool: notebook 13.
+  # Syntax as a tool: notebooks 13 and 15.
   in_use: {languages: [German, Spanish, Finnish, Chinese]}
+  layers:
+    encoders: [google-bert/bert-base-uncased, FacebookAI/roberta-base, openai-community/gpt2]
+    languages: [German, Finnish]
 
   # The role VAE: notebook 10.
   editing:

@@ -33,7 +33,7 @@ settings:
       training: {epochs: 1, batch_size: 8, learning_rate: 0.0005, cooldown: 0.5, clip_norm: 50}
   defining: {model: {entries: 4}, test_words: 12, greedy_words: 4, shaped_words: 0, ambiguous_words: 2}
 
-  # Syntax: notebooks 07 to 09, and 13.
+  # Syntax: notebooks 07 to 09, 13 and 15.
   syntax:
     seeds: {source: examples, count: 300, longest: 14}
     generation: {model: distilbert/distilbert-base-uncased, variants: 2, mode: fast}
@@ -56,7 +56,8 @@ settings:
     learning_rates: [0.005]
     input_dropouts: [0.3]
     parser: {layers: 1, hidden_size: 48, arc_size: 48, label_size: 16, steps: 90}
-  in_use: {encoder: distilbert/distilbert-base-uncased, filler: distilbert/distilbert-base-uncased, sentences: 100, queries: 100}
+  in_use: {encoder: distilbert/distilbert-base-uncased, sentences: 100, queries: 100, draws: 5}
+  layers: {encoders: [distilbert/distilbert-base-uncased], sentences: 300, similarity: null}
 
   # Meaning: notebook 14.
   meaning:

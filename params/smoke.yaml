@@ -29,7 +29,7 @@ settings:
     ambiguous_words: 1
     judge: google/bert_uncased_L-2_H-128_A-2
 
-  # Syntax: notebooks 07 to 09, and 13.
+  # Syntax: notebooks 07 to 09, 13 and 15.
   syntax:
     seeds: {source: examples, count: 40, longest: 12}
     generation: {model: google/bert_uncased_L-2_H-128_A-2, variants: 2, mode: fast}
@@ -45,7 +45,8 @@ settings:
     subsets: 2
     learning_rates: [0.01]
     parser: {layers: 1, hidden_size: 8, arc_size: 8, label_size: 4, steps: 4}
-  in_use: {encoder: google/bert_uncased_L-2_H-128_A-2, filler: google/bert_uncased_L-2_H-128_A-2, sentences: 40, queries: 10}
+  in_use: {encoder: google/bert_uncased_L-2_H-128_A-2, sentences: 40, queries: 10, draws: 2}
+  layers: {encoders: [google/bert_uncased_L-2_H-128_A-2], multilingual: google/bert_uncased_L-2_H-128_A-2, sentences: 200, similarity: null}
 
   # Meaning: notebook 14.
   meaning:

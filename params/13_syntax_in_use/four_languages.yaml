@@ -3,5 +3,4 @@
 settings:
   in_use:
     encoder: google-bert/bert-base-multilingual-cased
-    filler: google-bert/bert-base-multilingual-cased
     languages: [German, Spanish, Finnish, Chinese]

@@ -172,9 +172,11 @@ def _check_paths(settings: Settings) -> None:
         "modelling.pretraining.source": (settings.modelling.pretraining.source, [*TEXTS]),
         "modelling.vectors": (settings.modelling.vectors, [*VECTORS]),
         "modelling.other_vectors": (settings.modelling.other_vectors, [*VECTORS]),
+        "layers.similarity": (settings.layers.similarity, ["sts"]),
         "meaning.benchmark": (settings.meaning.benchmark, [STS]),
     }
     lists = [("in_use.languages", (each, [*PUD])) for each in settings.in_use.languages]
+    lists += [("layers.languages", (each, [*PUD])) for each in settings.layers.languages]
     lists += [("meaning.dictionaries", (d, [*DICTIONARIES])) for d in settings.meaning.dictionaries]
     for name, (value, names) in [*paths.items(), *lists]:
         if value and value not in names and not Path(value).expanduser().exists():
