@@ -12,13 +12,17 @@
 # # 9. Does the syntax map help a parser that has few trees?
 #
 # If the map of notebook 8 has thrown away all but syntax, a parser that reads its vectors has less to learn.
-# Ravfogel et al. (2020) report a clear lead with 50 or 100 training sentences. We repeat that, and tune the
-# rivals as carefully as the map.
+# Ravfogel et al. (2020) report a clear lead with 50 or 100 training trees, which has all but gone by 200. We draw
+# that curve again, and tune the rivals as carefully as the map.
 
 # %% tags=["setup"]
 from unbraid.report.opening import Answer
 
 opening = Answer()
+
+# %% [markdown]
+# This notebook reads the settings `seed`, `syntax` and `parsing`. To change one, type it in the parameters cell and
+# run all cells again, as in `settings = {"parsing.train_sizes": [20, 50]}`. `unbraid settings` describes them all.
 
 # %% tags=["parameters"]
 profile = "quick"
@@ -26,192 +30,420 @@ settings = {}
 out = None
 
 # %% tags=["setup"]
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
-from unbraid.pipeline.findings import published
-from unbraid.pipeline.run import Run
+from unbraid import InputError
+from unbraid.pipeline.finding import Claim, by_size
+from unbraid.pipeline.run import Run, tidy
+from unbraid.pipeline.stored import stored
+from unbraid.pipeline.syntax import treebanks
 from unbraid.pipeline.syntax.distillation import Maps
 from unbraid.pipeline.syntax.parallel import seed_set
-from unbraid.pipeline.syntax.parsing import FewShot, variations
-from unbraid.pipeline.syntax.treebanks import describe_treebank
-from unbraid.report import syntax
-from unbraid.report.display import listed, quoted, say, show_source, show_table
-from unbraid.syntax.parser import Parser, best_tree
+from unbraid.report import style
+from unbraid.report.display import listed, say, show_marked, show_source, show_table
+from unbraid.syntax.parser import (
+    Parser,
+    Treebank,
+    Tuning,
+    attachment_scores,
+    best_tree,
+    train_parser,
+)
 
 run = Run("09_parsing_probe", profile, settings, out)
+used, seed = run.settings.parsing, run.settings.seed
+sizes, draws = sorted(set(used.train_sizes)), range(used.subsets)
 
 # %% [markdown]
-# ## The parser
+# ## A parser in two steps
 #
-# It is the biaffine parser of Dozat and Manning (2017), and it sees nothing but frozen vectors: no
-# words and no tags. A BiLSTM reads them, and gives each word one vector $c_i$ as a dependent and another,
-# $h_j$, as a head. The score of an arc from $j$ to $i$ is
+# The parser is Dozat and Manning's (2017), and it sees nothing but frozen vectors: no words and no tags. A BiLSTM
+# reads them, and gives each word one vector $c_i$ as a dependent and another, $h_j$, as a head. The first step scores
+# every arc, from head $j$ to dependent $i$, by a **biaffine** form:
 #
-# $$s_{ij} = c_i^\top U h_j + u^\top h_j + b_{j-i}.$$
+# $$s_{ij} = c_i^\top U h_j + u^\top h_j.$$
 #
-# The last term, a learned bias for the arc's length and direction, is our addition: it spares a parser
-# with fifty sentences from discovering that most arcs are short. A second biaffine form scores each
-# arc's label. Training minimises the cross-entropy of each word's true head, and of its label given
-# that head.
+# The first term says how well the two words fit, and the second how likely $j$ is to be a head at all. In a toy, let
+# $c_i = h_i$ be the word's class, so that $U$ is a table of which class hangs from which.
+
+# %%
+classes = ["root", "determiner", "noun", "verb"]
+U = pd.DataFrame(0.0, index=classes, columns=classes)  # dependent by head
+U.loc["determiner", "noun"] = U.loc["noun", "verb"] = 3
+U.loc["verb", ["root", "noun"]] = 2, 3  # a verb hangs from a noun in "the dog barking"
+u = np.array([0, -1, 0, 0.5])
+
+toy = {"(root)": "root", "the": "determiner", "dog": "noun", "barks": "verb"}
+h = np.eye(4)[[classes.index(each) for each in toy.values()]]
+c = h[1:]
+s = pd.DataFrame(c @ U.to_numpy() @ h.T + h @ u, index=list(toy)[1:], columns=list(toy))
+show_table(s.rename_axis(index="dependent", columns="head"), digits=1)
+
+# %% [markdown]
+# Each word's best head need not make a tree. Here *dog* and *barks* prefer each other, and nothing hangs from the root.
+# So the second step finds the tree with the highest total score that has exactly one root, by Chu, Liu and Edmonds's
+# algorithm. It breaks the cycle where that costs least.
+
+# %%
+heads = {"best head of each": s.idxmax(axis=1), "best tree": s.columns[best_tree(s.to_numpy())]}
+show_table(pd.DataFrame(heads))
+
+# %% [markdown]
+# The real parser learns $c$, $h$, $U$ and $u$, and a second biaffine form for each arc's label. It minimises the
+# cross-entropy of each word's true head, and of its label given that head. Two things are ours, and help it to learn in
+# few steps from any input: a bias $b_{j-i}$ for the arc's length and direction, and residual connections round the
+# upper BiLSTM layers, where the authors' code has highway connections.
 
 # %%
 show_source(Parser.loss)
 
 # %% [markdown]
-# Each word's best head need not make a tree: there may be a cycle, or several roots. So a sentence is
-# decoded as the maximum spanning tree with exactly one root. In this toy case the first two words
-# prefer each other, and the last prefers the root, which is head 0.
-
-# %%
-scores = np.array([[4.0, 0, 5, 0], [1, 5, 0, 1], [3, 0, 2, 0]])
-heads = {"best head of each": scores.argmax(axis=1), "best tree": best_tree(scores)}
-show_table(pd.DataFrame(heads, index=["word 1", "word 2", "word 3"]))
-
-# %% [markdown]
-# ## Six inputs, one budget
+# ## The inputs
 #
 # | Input | What the parser reads |
 # |---|---|
 # | `full` | the encoder's vectors, whole |
 # | `pca` | their leading principal components, as many as the map has |
 # | `learned` | the whole vectors, through a matrix of the map's shape that is trained with the parser |
-# | `lda` | the closed-form map from the parallel sentences |
-# | `random_start` | triplets from a random start, as published but for our dropout and shifts |
-# | `distilled` | our triplet map, which on the smaller profiles starts from LDA |
+# | `as_published` | the triplet map by the paper's method: a random start, and none of our shifts or dropout |
+# | `lda` | ours: the closed-form map from the same parallel sentences |
+# | `distilled` | ours: the triplet map with the start, shifts and dropout that the profile gives it |
 #
-# `pca` and `learned` ask whether having fewer dimensions is all that helps. `lda` is not in the paper,
-# and asks whether the triplets are needed once one has the parallel sentences.
-#
-# A lead over a badly tuned rival is worth nothing, and wide inputs want other settings than narrow
-# ones. So at each size every input tries the same grid of learning rates and input dropouts on the
-# first random subset, with each dimension standardised, and then the best of those with one scale for
-# all dimensions. Its other subsets use the pick. A few-shot experiment that tunes on thousands
-# of trees is not few-shot either, so the dev set shrinks with the training set. It also chooses the
-# checkpoint. The test set chooses nothing.
+# The first four are the paper's, and `parsing.our_maps` says which of the others run. We call the first three the
+# **rivals**. `pca` and `learned` ask whether having fewer dimensions is all that helps.
 
 # %%
-experiment, parsing = FewShot(run, Maps(run, seed_set(run))), run.settings.parsing
-results, test = experiment.results(), experiment.test.treebank.trees
-smallest = min(parsing.train_sizes)
+pools = {part: treebanks.trees(run, part) for part in ("train", "dev")}
+if sizes[-1] > len(pools["train"]):
+    raise InputError(
+        f"Setting 'parsing.train_sizes' asks for {sizes[-1]:,} sentences, and the treebank has "
+        f"{len(pools['train']):,} to train on."
+    )
+originals, rivals = seed_set(run), ["full", "pca", "learned"]
+bare = run.but({"syntax": {"shift": 0, "function_weight": 1, "triplets.dropout": 0}})
+maps = Maps(run, originals)
+matrices = {"full": None, "pca": maps.named("pca").matrix, "learned": None}
+matrices["as_published"] = Maps(bare, originals).random_start().matrix
+matrices |= {name: maps.named(name).matrix for name in used.our_maps}
+
+# %% [markdown]
+# Every input meets the same trees. A **draw** is a random order of the training set. Each size takes its trees from the
+# front, so a larger set holds a smaller. Dev has at most 200 trees, since few-shot work that tunes on thousands is
+# not few-shot.
+
+
+# %%
+def encoded(trees):
+    sentences = [tree.words for tree in trees]
+    return Treebank(trees, treebanks.stored_vectors(run, sentences).by_sentence(sentences))
+
+
+def drawn(trees, count, draw=0):
+    return np.random.default_rng([seed, draw]).permutation(len(trees))[:count]
+
+
+def sample(part, count, draw=0):
+    return encoded([pools[part][row] for row in drawn(pools[part], count, draw)])
+
+
+train, dev = [sample("train", sizes[-1], draw) for draw in draws], sample("dev", 200)
+test = encoded(treebanks.reported_trees(run))
+test = test.subset(drawn(test.trees, used.test_sample))
+
+# %% [markdown]
+# ## Training, with the same care for each
+#
+# One call trains one parser. The learning rate warms up and then falls to zero, and the weights kept are those that
+# did best on dev, which is parsed after each third of the steps. The score is **LAS**, the percentage of words with the right head and the right label. As in the
+# official scorer of Universal Dependencies, punctuation counts and label subtypes do not.
+
+
+# %%
+@stored
+def trained(train, dev, test, matrix, reduce_to, parser, tuning, seed, device):
+    """LAS on dev as training goes on, and the heads and labels given to the test sentences."""
+    train, dev, test = (part.through(matrix) for part in (train, dev, test))
+    options = {"reduce_to": reduce_to, "seed": seed, "device": device}
+    model, history = train_parser(train, dev, parser, tuning, **options)
+    return {"dev": list(history["las"]), "arcs": [[t.heads, t.labels] for t in model.parse(test)]}
+
+
+def steps(size):
+    return max(used.parser.steps, used.min_epochs * -(-size // used.parser.batch_size))
+
+
+def outcome(name, size, tuning, draw=0, **changes):
+    data = train[draw].subset(range(size)), dev, test, matrices[name]
+    reduce_to = run.settings.syntax.triplets.size if name == "learned" else None
+    parser = used.parser.but(**{"steps": steps(size)} | changes)
+    return trained(*data, reduce_to, parser, tuning, seed + draw, run.settings.device)
+
+
+# %% [markdown]
+# A lead over a badly tuned rival is worth nothing, and wide inputs want other settings than narrow ones. So every input
+# tries the same grid on the smallest training set, and keeps what does best on dev. The test set chooses nothing.
+
+# %%
+grid = [Tuning(*each) for each in product(used.learning_rates, used.input_dropouts)]
+tried = {name: [max(outcome(name, sizes[0], each)["dev"]) for each in grid] for name in matrices}
+picks = {name: grid[np.argmax(scores)] for name, scores in tried.items()}
+say(f"LAS on {len(dev.trees)} dev sentences, after training on {sizes[0]}:")
+show_table(pd.DataFrame(tried, pd.MultiIndex.from_tuples(grid, names=Tuning._fields)).T, digits=1)
+
+# %%
+cells = product(draws, sizes, matrices)
+found = {(name, size, draw): outcome(name, size, picks[name], draw) for draw, size, name in cells}
+shape = used.parser
 say(
-    f"Parsers learn from the training part of a treebank, and are scored on {describe_treebank(run)}. Each size has {parsing.subsets} random subsets; "
-    f"{smallest} training sentences come with {experiment.dev_size(smallest)} for dev. The parser has "
-    f"a BiLSTM {parsing.parser.layers} deep and {parsing.parser.hidden_size} wide (published: 3 and 400). "
-    f"From the smallest size up, it trains for {listed(experiment.parser(size).steps for size in parsing.train_sizes)} steps. "
-    f"Scores are on {len(test):,} test sentences. Picks, as rate / dropout / standardised:"
+    f"The BiLSTM is {shape.layers} deep and {shape.hidden_size} wide (published: 3 and 400). With "
+    f"{listed(sizes)} trees it trains for about {listed(map(steps, sizes))} steps of "
+    f"{shape.batch_size} sentences. Scores are on {len(test.trees):,} sentences, with "
+    f"{treebanks.describe_treebank(run)}."
 )
-picks = (
-    results[["learning_rate", "input_dropout", "standardise"]].astype(str).agg(" / ".join, axis=1)
-)
-show_table(picks.groupby([results["model"], results["train_size"]], sort=False).first().unstack())
 
 # %% [markdown]
 # ## Few-shot parsing curves (as published)
 #
-# UAS is the percentage of words with the right head, and LAS of those with the right label as well. As
-# in the official scorer of Universal Dependencies, punctuation counts and label subtypes do not.
+# UAS counts the head alone. The published figures are read off a chart, and come from another encoder, so it is the
+# gaps between rows that can be compared.
+
 
 # %%
+def parsed(name, size, draw=0):
+    arcs = zip(test.trees, found[name, size, draw]["arcs"], strict=True)
+    return [replace(tree, heads=heads, labels=labels) for tree, (heads, labels) in arcs]
+
+
+def scored(name, size, draw):
+    scores = attachment_scores(test.trees, parsed(name, size, draw))
+    return tidy(scores, model=name, seed=seed + draw, train_size=size, **picks[name]._asdict())
+
+
+results = pd.concat(scored(*cell) for cell in found)
+means = results.pivot_table("value", ["metric", "model"], "train_size", sort=False)
+published = pd.DataFrame(
+    [[52, 64.5, 76, 83], [55.5, 65.5, 73.5, 80], [56, 65, 76, 83], [61.5, 71, 77, 83.5]],
+    index=[*rivals, "as_published"],
+    columns=[50, 100, 200, 500],
+)
+tables = {"UAS": means.loc["uas"], "LAS": means.loc["las"], "published LAS (ELMo)": published}
+show_table(pd.concat(tables).sort_index(axis=1), digits=1)
+
+
+# %%
+@style.styled
+def curves_figure(tables):
+    figure, axes = style.panels(len(tables), size=(9, 3.4), sharey=True)
+    for ax, (title, table) in zip(axes, tables.items(), strict=True):
+        for name, las in table.iterrows():
+            ax.plot(las, "o-", color=style.colour(name), label=name, ms=4)
+        ax.set(title=title, xscale="log", xlabel="training trees", ylabel="LAS")
+        ax.minorticks_off()
+        ax.set_xticks(table.columns, labels=table.columns)
+    axes[0].legend(frameon=False)
+    return figure
+
+
+spread = f"the mean of {len(draws)} draws" if len(draws) > 1 else "one draw"
 run.figure(
     "curves",
-    syntax.learning_curves(results),
-    f"Scores on {len(test):,} test sentences. Lines are means over {parsing.subsets} random "
-    "subsets of the training set, and bands their range.",
-)
-las = syntax.score_table(results, "las")
-show_table(pd.concat({"this run": las, "published (ELMo)": published.FEW_SHOT_LAS}), digits=1)
-
-# %% [markdown]
-# The published figures are read off a chart, and come from another encoder and treebank, so again it is
-# the lead that can be compared. Every input meets the same subsets, which lets us take the lead subset
-# by subset, against the best of the paper's three rivals.
-
-# %%
-rivals = ["full", "pca", "learned"]
-leads = {name: syntax.leads(results, rivals, name) for name in ("random_start", "distilled", "lda")}
-show_table(pd.concat(leads), digits=1)
-first, theirs = leads["distilled"].loc[smallest], leads["random_start"]
-say(
-    f"With {smallest} sentences, the published method scores {theirs.loc[smallest, 'lead']:+.1f} LAS "
-    f"against the best rival, `{first['best rival']}`. Our map scores {first['lead']:+.1f}, and LDA "
-    f"alone {leads['lda'].loc[smallest, 'lead']:+.1f}. The published method wins on every subset "
-    f"with {listed(theirs.index[theirs['least'] > 0])} sentences."
+    curves_figure({"this run": means.loc["las"], "published (ELMo)": published}),
+    f"Each of our points is {spread} of training trees, scored on {len(test.trees):,} sentences. "
+    "The next table has intervals for the gaps.",
 )
 
 # %% [markdown]
-# ## Why is the lead not the published one?
+# ## The lead, along the whole curve
 #
-# A lead is a difference, so it can shrink from either side. Here is each side beside its published value, at
-# the fewest sentences that both have. The treebanks differ, so the levels are only a guide.
+# A map's **lead** is its LAS less that of the best rival at the same size. For a 95% interval we resample the test
+# sentences 2,000 times, the same for every parser, and take the lead each time: a paired bootstrap. It covers the luck
+# of the test set, and **not that of the training trees or of training**.
 
 # %%
-paper = published.FEW_SHOT_LAS
-for size in sorted(set(las.columns) & set(paper.columns))[:1]:
-    ours, printed = las[size], paper[size]
-    say(
-        f"At {size} sentences the best rival is {ours[rivals].max() - printed[rivals].max():+.1f} LAS against "
-        f"its published score, and our map {ours['distilled'] - printed['distilled']:+.1f}."
-    )
+count = len(test.trees)
+weights = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), 2000)
+weights = np.vstack([np.ones(count), weights]) * test.lengths  # the first row is the test set
+
+
+def resampled(name, size):
+    """LAS under each row of `weights`, as a mean over the draws."""
+    pairs = (zip(test.trees, parsed(name, size, draw), strict=True) for draw in draws)
+    each = [[attachment_scores([gold], [ours])["las"] for gold, ours in own] for own in pairs]
+    return weights @ np.mean(each, axis=0) / weights.sum(axis=1)
+
+
+las = {name: pd.DataFrame({size: resampled(name, size) for size in sizes}) for name in matrices}
+best_rival = np.max([las[name] for name in rivals], axis=0)
 
 # %% [markdown]
-# The other suspects are ours: fewer seeds than the paper's 150,000, the choice of layers, the map's width, and
-# how much each input was tuned. `parsing.variations` changes them one at a time, for the rivals too (read a row that
-# changes two against the row that changes one of them). This is a
-# search, so it runs on **dev**, at the smallest size, with LDA standing for our maps. `least` and `most` give
-# the lead's range over the subsets. They leave out the luck of the pick, which a few dev sentences make for all the
-# subsets at once, so a row must differ by more than that range to mean anything.
+# The claim is about a curve, so no one size judges it. The row `mean` is the mean lead over the sizes that the paper
+# has too, or over ours if it has none of them.
 
 # %%
-varied = variations(run)
-by_change = syntax.variations_table(varied)
-show_table(by_change, digits=1)
-lead, rival = by_change["lead"], by_change[["pca", "learned"]].max(axis=1)
-widest = lead.idxmax()
+shared = [size for size in sizes if size in published]
+theirs = published.loc["as_published", shared] - published.loc[rivals, shared].max()
+theirs["mean"] = theirs.mean()
+
+
+def lead(name):
+    gaps = las[name] - best_rival
+    gaps["mean"] = gaps[shared or sizes].mean(axis=1)
+    low, high = gaps[1:].quantile([0.025, 0.975]).to_numpy()
+    return pd.DataFrame({"value": gaps.iloc[0], "low": low, "high": high})
+
+
+leads = {name: lead(name) for name in matrices if name not in rivals}
+ours, strongest = leads["as_published"], means.loc["las"].loc[rivals].idxmax()
+leads = pd.concat(leads | {"as_published": ours.assign(published=theirs, rival=strongest)})
+show_table(leads.rename(columns={"value": "lead"}), digits=1)
+
+# %% [markdown]
+# ## Is the parser trained enough?
+#
+# A large parser that is stopped early might rank its inputs by how fast they are learnt, and not by what they hold. Two
+# checks, on dev, for the first draw at both ends of the curve. `late_gain` is what the last third of training adds to
+# LAS. And a **narrow** parser, with one layer and a quarter of each width, gets twice the steps and the same picks.
+
+# %%
+widths = ("hidden_size", "arc_size", "label_size")
+narrow = {name: max(4, getattr(shape, name) // 4) for name in widths}
+narrow["layers"], checks = min(1, shape.layers), {}
+for name, size in product(published.index, sorted({sizes[0], sizes[-1]})):
+    looks = found[name, size, 0]["dev"]
+    small = outcome(name, size, picks[name], steps=2 * steps(size), **narrow)["dev"]
+    checks[name, size] = {"dev_las": max(looks), "narrow_dev_las": max(small)}
+    checks[name, size]["late_gain"] = max(looks) - max(looks[:2])
+checks = pd.DataFrame(checks).T.rename_axis(["model", "train_size"])
+show_table(checks.unstack().loc[published.index], digits=1)
+
+
+# %%
+def signed(values):
+    return listed(f"{value:+.1f}" for value in values)
+
+
+on_dev = checks.loc["as_published"] - checks.loc[rivals].groupby("train_size").max()
+gap = checks["dev_las"] - checks["narrow_dev_las"]
 say(
-    f"As it is, the lead on dev is {lead.iloc[0]:+.1f}. It is widest, at {lead.max():+.1f}, in the row "
-    f"{quoted(widest)}, where the better rival scores {rival[widest]:.1f} against its best of "
-    f"{rival.max():.1f}. Best against best over all the rows, the lead is "
-    f"{by_change['lda'].max() - rival.max():+.1f}."
+    f"Against the narrow parser, the main one scores from {gap.min():+.1f} to {gap.max():+.1f} LAS, "
+    f"and {gap.mean():+.1f} on average. With {listed(on_dev.index)} trees, the map's lead on dev is "
+    f"{signed(on_dev['dev_las'])} with the main parser, and {signed(on_dev['narrow_dev_las'])} with the narrow one."
 )
 
 # %% [markdown]
 # ## One sentence
 #
-# Scores hide what the mistakes look like. Here is a test sentence of middling length, drawn by seed, as
-# the treebank has it and as two of the parsers with the least data read it.
+# Scores hide what the mistakes look like. Here is a test sentence of middling length, as the parsers with the fewest
+# trees read it. A marked word has the wrong head or label.
+
 
 # %%
-rng = np.random.default_rng(run.settings.seed)
-index = min(rng.permutation(len(test)), key=lambda i: abs(len(test[i].words) - 12))
-trees = {"treebank": test[index]}
-trees |= {
-    name: experiment.parsed(name, smallest)[index] for name in (first["best rival"], "distilled")
-}
-run.figure(
-    "tree",
-    syntax.trees_figure(trees, test[index]),
-    f"Parsers trained on {smallest} sentences. Arrowheads point at dependents; a red, dashed arc has "
-    "the wrong head or label.",
+def show_mistakes(row, size=sizes[0]):
+    gold, rows = test.trees[row], []
+    for name in matrices:
+        tree = parsed(name, size)[row]
+        wrong = np.not_equal(tree.heads, gold.heads) | np.not_equal(tree.labels, gold.labels)
+        rows.append([([name], []), (gold.words, list(np.flatnonzero(wrong)))])
+    show_marked(rows, ["input", f"after {size} trees"])
+
+
+show_mistakes(np.abs(test.lengths - 14).argmin())
+
+# %% [markdown]
+# ## The paper's claim
+#
+# It is *replicated* if the map as published has at least half of the published mean lead, and *in part* if it has less.
+# It is *inconclusive* if the interval holds zero, or if the run has none of the paper's sizes.
+
+
+# %%
+def verdict(value, low, high, published):
+    """The word for the claim, and the headline. `published` is None if there is no such lead."""
+    topic = "a parser that has few trees"
+    if low <= 0 <= high:
+        return "inconclusive", f"This run cannot tell whether the syntax map helps {topic}."
+    word = "inconclusive" if published is None else by_size(value, published)
+    if value < 0:
+        return word, f"The syntax map does not help {topic}."
+    less = ", but less than published" if word == "in part" else ""
+    return word, f"The syntax map helps {topic}{less}."
+
+
+# %%
+mean, low, high = ours.loc["mean"]
+word, headline = verdict(mean, low, high, theirs["mean"] if shared else None)
+claim = Claim(
+    source="Ravfogel et al.",
+    claim="Distilled vectors help a parser that has few trees",
+    published=f"{theirs['mean']:+.1f} LAS, mean of {listed(shared)} trees" if shared else "",
+    found=f"{mean:+.1f} LAS ({low:+.1f} to {high:+.1f})",
+    verdict=word,
+    value=mean,
+)
+show_table(pd.DataFrame([dict(claim)]).drop(columns=["source", "value"]), index=False)
+
+# %%
+each = signed(ours["value"].drop("mean"))
+run.finding(
+    headline,
+    f"With {listed(sizes)} training trees, the map trained as published scores {each} LAS (words with "
+    "the right head and label) against the best of full vectors, PCA and a learned reduction.",
+    f"The mean is {mean:+.1f} (95% interval {low:+.1f} to {high:+.1f})"
+    + (f"; the paper's is {theirs['mean']:+.1f}." if shared else "."),
+    f"The parser's BiLSTM is {shape.layers} deep and {shape.hidden_size} wide.",
+    bars={"The map's lead over its best rival, in LAS": ours.assign(model="as_published")},
+    labels={str(size): f"{size} trees" for size in sizes},
+    form="+.1f",
+    caption=f"Each bar is {spread} of training trees. Lines are 95% intervals over "
+    f"{count:,} test sentences, and do not cover the luck of the draw.",
+    claims=[claim],
 )
 
 # %% [markdown]
 # ## What this does not show
 #
-# Every input gets the same number of steps, and a wide one may want more than a small profile gives
-# it, so the larger sizes say less than the smallest.
+# Another draw of training trees gives other scores, most of all at the smallest size. Where a profile affords only one
+# draw, `params/09_parsing_probe/narrow_parser.yaml` has three, with a small parser and a wider grid. The grid is tried at
+# one size only. Every input gets the same steps, and with more of them the larger sizes could rank otherwise.
 #
-# The encoder is frozen throughout. Someone who only wants a good parser from few trees should also try
-# fine-tuning it. The range over a few subsets is a rough guide to chance, not a confidence interval,
-# and a small dev set picks noisily, for every input alike. Where the tag filter is on, the map has had
-# indirect help from a supervised tagger, which the rivals have not. And where the trees are automatic,
-# the scores measure agreement with another parser.
+# The smaller profiles fit the map to far fewer groups than the paper's 150,000, and the encoder is not ELMo. It stays
+# frozen: someone who only wants a good parser from few trees should also try fine-tuning it. Where the tag filter is on,
+# the map has had indirect help from a supervised tagger, which the rivals have not. Where the trees are automatic, the
+# scores measure agreement with another parser.
 #
-# **Things to try.** `--set parsing.parser.layers=0` takes the BiLSTM away, which leaves a probe that is
-# nearly linear. `--set syntax.triplets.size=25` asks how few dimensions will do.
+# **Constituency is missing.** The authors also compare words by their paths in a constituency tree (see notebook 8). No
+# constituency parser or treebank is part of this project, so everything here is about dependencies.
+#
+# **Things to try.** In a new cell, see which mistakes more trees mend:
+#
+# ```python
+# show_mistakes(0, sizes[0])
+# show_mistakes(0, sizes[-1])
+# ```
+#
+# In the parameters cell, take the BiLSTM away, which leaves a probe that is nearly linear:
+#
+# ```python
+# settings = {"parsing.parser.layers": 0, "parsing.subsets": 1, "parsing.our_maps": []}
+# ```
+#
+# ## References
+#
+# Dozat, T. and Manning, C. D. (2017). Deep biaffine attention for neural dependency parsing. *ICLR*.
+#
+# Ravfogel, S., Elazar, Y., Goldberger, J. and Goldberg, Y. (2020). Unsupervised distillation of syntactic information
+# from contextualized word representations. *Proceedings of the Third BlackboxNLP Workshop on Analyzing and Interpreting
+# Neural Networks for NLP*. [arXiv:2010.05265](https://arxiv.org/abs/2010.05265).
 
 # %%
-run.finish(results, varied)
+gaps = leads.rename_axis(["model", "train_size"]).reset_index().assign(metric="lead")
+gaps.loc[gaps["train_size"] == "mean", ["metric", "train_size"]] = "mean_lead", None
+rows = pd.concat([results, gaps, checks.melt(var_name="metric", ignore_index=False).reset_index()])
+run.finish(rows.assign(treebank=treebanks.treebank_name(run)))
 
 # %% tags=["setup"]
 opening.show(run)

@@ -37,7 +37,7 @@ def test_an_experiment_says_what_it_asks_and_can_run_on_every_profile(path):
     given = leaves(parameters["settings"])
     assert [name for name in given if path.parent.name[:2] not in readers(name)] == []
     sizes = [name for name in given if BUDGET.fullmatch(name.rpartition(".")[2])]
-    assert [name for name in sizes if not name.startswith("sweep.wide.")] == []
+    assert [name for name in sizes if not name.startswith(("sweep.wide.", "parsing."))] == []
 
     for profile in profile_names():
         ((planned, notebooks),) = plan_runs([path], profile)

@@ -50,14 +50,14 @@ def treebank():
 
 @pytest.mark.parametrize("reduce_to", [None, 10])
 def test_the_parser_overfits_a_few_trees(reduce_to, treebank):
-    parser, las = train_parser(treebank, treebank, SMALL, Tuning(0.02, 0), reduce_to=reduce_to)
-    assert las == 100
+    parser, history = train_parser(treebank, treebank, SMALL, Tuning(0.02, 0), reduce_to=reduce_to)
+    assert history["las"].max() == 100
     assert parser.parse(treebank) == treebank.trees
 
 
 def test_padding_changes_no_parse_and_gold_is_not_read(treebank):
     torch.manual_seed(0)
-    parser = Parser(treebank, SMALL, Tuning(0.02, 0, standardise=False), None)
+    parser = Parser(treebank, SMALL, Tuning(0.02, 0), None)
     for weight in parser.parameters():
         torch.nn.init.normal_(weight, std=0.3)
     blank = [
@@ -66,6 +66,12 @@ def test_padding_changes_no_parse_and_gold_is_not_read(treebank):
     alone = [parser.parse(Treebank(blank, treebank.vectors).subset([i]))[0] for i in range(6)]
     assert parser.parse(treebank) == alone
     assert all(is_tree(tree.heads) for tree in alone)
+
+
+def test_a_map_is_applied_to_each_sentences_own_words(treebank):
+    mapped = treebank.through(np.eye(20, dtype="f")[:, :3])
+    assert all(map(np.array_equal, mapped.vectors, [each[:, :3] for each in treebank.vectors]))
+    assert treebank.through(None) is treebank
 
 
 def test_scores_equal_the_official_scorers(tmp_path):

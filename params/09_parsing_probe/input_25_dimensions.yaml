@@ -1,5 +1,5 @@
 # How narrow can the parser's input be?
-# Gives the curves with the map, LDA, PCA and the learned reduction all at 25 dimensions.
+# Gives the curves with the maps, PCA and the learned reduction all at 25 dimensions.
 settings:
   syntax:
     triplets: {size: 25}

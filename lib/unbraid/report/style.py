@@ -36,6 +36,7 @@ MODEL_COLOURS = _declared() | {
     "syntax": RED,
     "meaning": GREEN,
     "random_start": "#000000",
+    "as_published": "#000000",
     "lda": ORANGE,
     "pca": GREEN,
     "learned": PINK,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 
@@ -16,6 +17,8 @@ from unbraid.runtime.training import fit, length_sorted_batches
 from unbraid.syntax.settings import ParserSettings
 
 _FARTHEST = 12  # words; longer arcs share one bias in each direction
+_LENGTH = 10  # of what the BiLSTM reads, however wide: a long vector would saturate its gates
+_WARM_UP = 0.1  # share of the steps
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,13 @@ class Treebank:
     def subset(self, rows: Sequence[int] | np.ndarray) -> "Treebank":
         return Treebank([self.trees[row] for row in rows], [self.vectors[row] for row in rows])
 
+    def through(self, matrix: np.ndarray | None) -> "Treebank":
+        """With its vectors mapped by a (size, n) matrix; None leaves them as they are."""
+        if matrix is None:
+            return self
+        mapped = np.concatenate(self.vectors) @ matrix
+        return Treebank(self.trees, np.split(mapped, self.lengths.cumsum()[:-1]))
+
     @property
     def lengths(self) -> np.ndarray:
         return np.array([len(tree.words) for tree in self.trees])
@@ -38,7 +48,6 @@ class Tuning(NamedTuple):
 
     learning_rate: float
     input_dropout: float
-    standardise: bool = True  # each dimension alone, or else all by one scale, keeping the geometry
 
 
 def attachment_scores(gold: Sequence[Tree], parsed: Sequence[Tree]) -> dict[str, float]:
@@ -55,6 +64,19 @@ def _padded(arrays: Sequence[Sequence | np.ndarray], device: torch.device, fill:
     return send(nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=fill), device)
 
 
+class _BiLSTM(nn.Module):
+    def __init__(self, size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.ahead, self.back = nn.LSTM(size, hidden_size), nn.LSTM(size, hidden_size)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """(words, batch, size) to (words, batch, 2 * hidden size). Padding is always read last."""
+        steps = torch.arange(len(inputs), device=inputs.device)[:, None]
+        mirror = torch.where(steps < lengths, lengths - 1 - steps, steps)[..., None]
+        back = self.back(inputs.gather(0, mirror.expand_as(inputs)))[0]
+        return torch.cat([self.ahead(inputs)[0], back.gather(0, mirror.expand_as(back))], -1)
+
+
 class Parser(nn.Module):
     """With `reduce_to`, a learned matrix first cuts the vectors down to that size."""
 
@@ -68,35 +90,33 @@ class Parser(nn.Module):
         self.labels = sorted({label for tree in train.trees for label in tree.labels})
         words = torch.from_numpy(np.concatenate(train.vectors))
         self.register_buffer("mean", words.mean(0))
-        variance = words.var(0, correction=0)
-        self.register_buffer(
-            "scale", (variance if tuning.standardise else variance.mean()).sqrt() + 1e-6
-        )
         size = reduce_to or words.shape[1]
+        self.register_buffer("scale", (words.std(0, correction=0) + 1e-6) * size**0.5 / _LENGTH)
         self.reduce = nn.Linear(words.shape[1], size, bias=False) if reduce_to else nn.Identity()
+        for weight in self.reduce.parameters():
+            nn.init.orthogonal_(weight)
         self.input_dropout, self.dropout = Dropout(tuning.input_dropout), Dropout(settings.dropout)
-        self.forwards, self.backwards = nn.ModuleList(), nn.ModuleList()
+        self.layers = nn.ModuleList()
         for _ in range(settings.layers):
-            for lstms in (self.forwards, self.backwards):
-                lstms.append(nn.LSTM(size, settings.hidden_size, batch_first=True))
+            self.layers.append(_BiLSTM(size, settings.hidden_size))
             size = 2 * settings.hidden_size
         self.root = nn.Parameter(torch.randn(size) / 2)
         self.sizes = [settings.arc_size] * 2 + [settings.label_size] * 2
         self.views = nn.Linear(size, sum(self.sizes))
         self.arc = nn.Parameter(torch.zeros(settings.arc_size + 1, settings.arc_size))
-        width = settings.label_size + 1
-        self.label = nn.Parameter(torch.zeros(width * width, len(self.labels)))
+        side = settings.label_size + 1
+        self.label = nn.Parameter(torch.zeros(side, len(self.labels), side))
         self.reach = nn.Parameter(torch.zeros(2 * _FARTHEST + 1))
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Arc scores (batch, words, 1 + words), and each word's view as dependent and as head."""
         states = self.reduce(self.input_dropout((vectors - self.mean) / self.scale))
-        steps = torch.arange(states.shape[1], device=states.device)
-        mirror = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-        rows = torch.arange(len(states), device=states.device)[:, None]
-        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
-            ahead, back = forwards(states)[0], backwards(states[rows, mirror])[0][rows, mirror]
-            states = self.dropout(torch.cat([ahead, back], -1))
+        states = states.transpose(0, 1)
+        for depth, layer in enumerate(self.layers):
+            # Upper layers add to the one below, so that the input reaches the scorers at once.
+            found = self.dropout(layer(states, lengths))
+            states = states + found if depth else found
+        steps, states = torch.arange(len(states), device=states.device), states.transpose(0, 1)
         states = torch.cat([self.root.expand(len(states), 1, -1), states], 1)
         views = self.dropout(nn.functional.leaky_relu(self.views(states), 0.1))
         child, head, label_child, label_head = views.split(self.sizes, -1)
@@ -110,9 +130,8 @@ class Parser(nn.Module):
     def label_scores(self, children: Tensor, governors: Tensor, heads: Tensor) -> Tensor:
         """(batch, words, labels), for the arcs from the given heads, (batch, words)."""
         chosen = governors.gather(1, heads[..., None].expand_as(children))
-        return (_with_one(children)[..., None] * _with_one(chosen)[..., None, :]).flatten(
-            2
-        ) @ self.label
+        forms = torch.tensordot(_with_one(children), self.label, dims=1)
+        return (forms * _with_one(chosen)[..., None, :]).sum(-1)
 
     def loss(self, batch: Treebank) -> Tensor:
         device = device_of(self)
@@ -130,17 +149,14 @@ class Parser(nn.Module):
         """The treebank's sentences, with the parser's heads and labels in place of theirs."""
         parsed, device = list(treebank.trees), device_of(self)
         with evaluating(self):
-            for rows in length_sorted_batches(treebank.lengths, 64):
+            for rows in length_sorted_batches(treebank.lengths, 32):
                 batch = treebank.subset(rows)
-                arcs, *views = self(_padded(batch.vectors, device), send(batch.lengths, device))
+                vectors, lengths = _padded(batch.vectors, device), send(batch.lengths, device)
+                arcs, children, governors = self(vectors, lengths)
                 scores = zip(arcs.cpu().numpy(), batch.lengths, strict=True)
                 heads = [best_tree(arc[:n, : n + 1]).tolist() for arc, n in scores]
-                ids = (
-                    self.label_scores(views[0], views[1], _padded(heads, device))
-                    .argmax(-1)
-                    .tolist()
-                )
-                for row, own, found in zip(rows, heads, ids, strict=True):
+                ids = self.label_scores(children, governors, _padded(heads, device)).argmax(-1)
+                for row, own, found in zip(rows, heads, ids.tolist(), strict=True):
                     labels = [self.labels[index] for index in found[: len(own)]]
                     parsed[row] = replace(parsed[row], heads=own, labels=labels)
         return parsed
@@ -161,15 +177,21 @@ class Parsing:
 
     def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
         # Lengths are blurred, or a small treebank would give the same few batches every epoch.
-        lengths = self.train.lengths * rng.uniform(0.75, 1.25, len(self.train.trees))
+        lengths = self.train.lengths * rng.uniform(0.85, 1.15, len(self.train.trees))
         return length_sorted_batches(lengths, size, rng)
 
     def loss(self, rows: np.ndarray, done: float) -> Tensor:
-        return self.parser.loss(self.train.subset(rows))
+        batch = self.train.subset(rows)  # weighted so that words count alike, in any batch
+        return self.parser.loss(batch) * (batch.lengths.mean() / self.train.lengths.mean())
 
     def validate(self) -> dict[str, float]:
         scores = attachment_scores(self.dev.trees, self.parser.parse(self.dev))
         return {"loss": 100 - scores["las"], **scores}
+
+
+class _WarmedUp(Training):
+    def rate(self, step: int, total: int) -> float:
+        return super().rate(step, total) * min(1.0, (step + 1) / (_WARM_UP * total))
 
 
 def train_parser(
@@ -181,23 +203,21 @@ def train_parser(
     reduce_to: int | None = None,
     seed: int = 0,
     device: str = "auto",
-) -> tuple[Parser, float]:
-    """The parser as it was when it did best on `dev`, and that LAS."""
+) -> tuple[Parser, pd.DataFrame]:
+    """The parser as it was when it did best on `dev`, and `fit`'s history, with `las` on `dev`."""
     with seeded(seed):
         parser = Parser(train, settings, tuning, reduce_to).to(choose_device(device))
     per_epoch = -(-len(train.trees) // settings.batch_size)
-    schedule = Training(
+    schedule = _WarmedUp(
         epochs=max(1, round(settings.steps / per_epoch)),
         batch_size=settings.batch_size,
         learning_rate=tuning.learning_rate,
         cooldown=0.5,
         clip_norm=5,
-        validate_every=max(1, settings.steps // 4),
+        validate_every=max(1, settings.steps // 3),
     )
-    history = fit(
-        parser, Parsing(parser, train, dev), schedule, seed=seed, label="training a parser"
-    )
-    return parser, float(history["las"].max())
+    task = Parsing(parser, train, dev)
+    return parser, fit(parser, task, schedule, seed=seed, label="training a parser")
 
 
 def best_tree(scores: np.ndarray) -> np.ndarray:
