@@ -3,13 +3,14 @@
 import io
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
-from tests.tiny_writers import reciter
+from tiny_writers import reciter
 
 import unbraid
 from unbraid.definitions.missing import Missing
-from unbraid.definitions.prompting.asking import queries
+from unbraid.definitions.prompting.asking import prompt, queries
 from unbraid.definitions.prompting.choosing import fault, load_encoder, support
 from unbraid.definitions.prompting.defining import Lexicographer
 from unbraid.definitions.prompting.entries import load_entries
@@ -67,6 +68,30 @@ def test_a_reworded_entry_is_a_copy_unless_the_change_tells_the_terms_apart(word
     draft, shown = Draft(entry.replace(old, new), 0, True), [("opening stock", entry)]
     found = fault(queries(word)[0], draft, load_entries(dict(shown)), shown)
     assert found == "copied the entry of 'opening stock'" * copied
+
+
+def test_the_prompts_own_examples_are_not_given_out_for_other_words():
+    entries, draft = load_entries(TOOLS), Draft("a narrow channel of the sea", 0, True)
+    bank, sound = queries(["bank", "Sound"], "We rowed from the bank across the sound.")
+    assert prompt(bank, []).endswith(f'sound: {draft.text}\nIn "{bank.context}", bank:')
+    assert fault(bank, draft, entries, []) == "copied the entry of 'sound'"
+    assert fault(sound, draft, entries, []) == fault(*queries("strait"), draft, entries, []) == ""
+
+
+def test_a_term_of_a_dict_may_have_several_definitions():
+    assert load_entries({"saw": ["a blade", "a proverb"]}).texts == ["a blade", "a proverb"]
+
+
+def test_a_table_may_lack_some_parts_of_speech_and_a_seed_may_be_numpys(digger):
+    table = pd.DataFrame({"term": [*TOOLS], "definition": [*TOOLS.values()], "pos": ["noun", None]})
+    options = {"glossary": table.convert_dtypes(), "model": digger, "seed": np.int64(1)}
+    assert unbraid.define("spade", pos="noun", **options) == ["digs"]
+
+
+@needs_spacy
+def test_a_glossarys_own_column_of_roles_is_not_taken_for_labels():
+    table = pd.DataFrame({"term": ["saw"], "definition": ["a tool that cuts"], "roles": ["admin"]})
+    assert list(load_entries(table).shapes) == [("SUPERTYPE", "DIFFERENTIA-EVENT")]
 
 
 def test_a_terms_own_entry_is_no_copy():

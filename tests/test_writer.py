@@ -1,7 +1,7 @@
 """Drafts are those of transformers' `generate`, for any causal model and any tokenizer."""
 
 import pytest
-from tests.tiny_writers import KINDS, random_writer, reciter
+from tiny_writers import KINDS, random_writer, reciter
 from transformers import AutoModelForCausalLM
 
 import unbraid

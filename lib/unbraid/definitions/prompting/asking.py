@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from unbraid.corpora.glossaries.entries import known_pos
@@ -21,11 +22,11 @@ FILE_NAME = re.compile(
     re.IGNORECASE,
 )
 # Where there is no entry to show. Without a line to follow, the model often writes nothing.
-_SAMPLE = "example: something that shows what others are like\n"
-_IN_CONTEXT = (
-    'In "The tenant signed the lease.", lease: a contract to use land or a house for a time\n'
-    'In "The ship lay at anchor in the sound.", sound: a narrow channel of the sea\n'
-)
+_SAMPLE = ("example", "something that shows what others are like")
+_IN_CONTEXT = {
+    "The tenant signed the lease.": ("lease", "a contract to use land or a house for a time"),
+    "The ship lay at anchor in the sound.": ("sound", "a narrow channel of the sea"),
+}
 Each = str | Iterable[str | None] | None  # one value for all the words, or one for each
 
 
@@ -39,11 +40,18 @@ class Query(NamedTuple):
 def prompt(query: Query, shown: Sequence[tuple[str, str]]) -> str:
     """The entries, the closest last, and then the word."""
     tag = f" ({query.pos})" if query.pos else ""
-    label = tag if query.pos in ("noun", "verb") else ""
-    lines = "".join(f"{word}{label}: {text}\n" for word, text in reversed(shown)) or _SAMPLE
-    if query.context:
-        return f'{lines}{_IN_CONTEXT}In "{query.context}", {query.word}{tag}:'
-    return f"{lines}{query.word}{tag}:"
+    label = tag if query.pos in ("noun", "verb") and shown else ""
+    lines = [f"{word}{label}: {text}" for word, text in reversed(shown or [_SAMPLE])]
+    if not query.context:
+        return "\n".join([*lines, f"{query.word}{tag}:"])
+    lines += [f'In "{sentence}", {word}: {text}' for sentence, (word, text) in _IN_CONTEXT.items()]
+    return "\n".join([*lines, f'In "{query.context}", {query.word}{tag}:'])
+
+
+def in_view(query: Query, shown: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Every other word's entry in the prompt, with the examples that it adds."""
+    entries = [*(shown or [_SAMPLE]), *(_IN_CONTEXT.values() if query.context else ())]
+    return [(word, text) for word, text in entries if word != query.word.lower()]
 
 
 def _each(values: Each, count: int, name: str) -> list[str]:
@@ -59,6 +67,12 @@ def _each(values: Each, count: int, name: str) -> list[str]:
         if not isinstance(value, str) and pd.isna(value) is not True:
             raise InputError(f"{name} holds {value!r:.60}, which is neither text nor None.")
     return [" ".join(visible(checked_text(v)).split()) if isinstance(v, str) else "" for v in found]
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"seed is {seed!r}: give a whole number from 0.")
+    return int(seed)
 
 
 def queries(

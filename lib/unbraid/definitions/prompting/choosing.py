@@ -11,7 +11,7 @@ import numpy as np
 from unbraid.corpora.segments import split_words
 from unbraid.definitions.modelling.definer import is_circular
 from unbraid.definitions.prompting import shapes
-from unbraid.definitions.prompting.asking import Query
+from unbraid.definitions.prompting.asking import Query, in_view
 from unbraid.definitions.prompting.entries import Entries, wording
 from unbraid.definitions.prompting.writer import Draft
 from unbraid.runtime.sentence_encoder import SentenceEncoder
@@ -22,7 +22,7 @@ _CONTRAST = re.compile(
     r"|first|second|third|(four|fif|six|seven|eigh|nin|ten)th|last"
 )
 _REWORDED = 0.1  # the share of words that may differ in a copy
-load_encoder = lru_cache(maxsize=1)(SentenceEncoder)
+load_encoder = lru_cache(maxsize=2)(SentenceEncoder)
 
 
 def breaks_off(text: str) -> bool:
@@ -50,7 +50,8 @@ def fault(query: Query, draft: Draft, entries: Entries, shown: Sequence[tuple[st
     text, head = draft.text, query.wish.supertype
     if is_circular(query.word, text):
         return "used the term itself"
-    reworded = (other for other, entry in shown if _rewords(query.word, text, other, entry))
+    seen = in_view(query, shown)
+    reworded = (other for other, entry in seen if _rewords(query.word, text, other, entry))
     if other := entries.copied(query.word, text) or next(reworded, None):
         return f"copied the entry of '{other}'"
     if not draft.ended or breaks_off(text):
@@ -61,7 +62,7 @@ def fault(query: Query, draft: Draft, entries: Entries, shown: Sequence[tuple[st
     return "" if shapes.ends_the_supertype(rest) else "had another supertype"
 
 
-def _overlap(text: str, other: str) -> float:
+def overlap(text: str, other: str) -> float:
     """The F-score of shared words and word pairs, with more weight on covering the other."""
     words = [split_words(each.lower()) for each in (text, other)]
     own, theirs = (Counter([*each, *pairwise(each)]) for each in words)
@@ -73,7 +74,7 @@ def merit(
 ) -> float:
     """Agreement with the other drafts, in `meaning` and in words; wording like the entries', but
     not like any one of them; likelihood; and not being terse."""
-    drafts, entries = ([_overlap(draft.text, t) for t in texts] or [0] for texts in (others, shown))
+    drafts, entries = ([overlap(draft.text, t) for t in texts] or [0] for texts in (others, shown))
     words = 0.3 * np.mean(drafts) + 0.4 * np.mean(entries) - 0.2 * max(entries)
     length = np.log(min(len(draft.text), 1.3 * usual) + 5)
     return float(meaning + words + 0.1 * draft.log_prob + 0.15 * length)

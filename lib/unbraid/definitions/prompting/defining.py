@@ -14,11 +14,11 @@ from unbraid.definitions.missing import Missing
 from unbraid.definitions.modelling.definer import is_circular
 from unbraid.definitions.modelling.prompts import SUPERTYPE
 from unbraid.definitions.prompting import shapes
-from unbraid.definitions.prompting.asking import Each, Query, prompt, queries
+from unbraid.definitions.prompting.asking import Each, Query, checked_seed, prompt, queries
 from unbraid.definitions.prompting.choosing import confidence, fault, load_encoder, merit, support
 from unbraid.definitions.prompting.entries import Entries, load_entries, wording
 from unbraid.definitions.prompting.links import unlinked
-from unbraid.definitions.prompting.writer import TOGETHER, Draft, Request, check_seed, load_writer
+from unbraid.definitions.prompting.writer import TOGETHER, Draft, Request, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import mend_articles
 from unbraid.runtime import english
@@ -32,7 +32,7 @@ _ALTERNATIVES = 3
 
 
 @dataclass
-class _Work:
+class Work:
     """All that has been written for one word."""
 
     query: Query
@@ -74,7 +74,7 @@ class Lexicographer:
     def rows(self, query: Query, count: int) -> list[int]:
         """The nearest entries, and first those of the word's class and of the wanted shape."""
         entries = self.entries
-        liked = 2.0 * (entries.table["pos"] == query.pos).to_numpy(bool) if query.pos else 0.0
+        liked = 2.0 * entries.table["pos"].isin([query.pos]).to_numpy() if query.pos else 0.0
         if query.wish.shape:
             liked = liked + 2.0 * entries.shapes.map(query.wish.shape.__eq__).to_numpy(bool)
         return entries.nearest(query.word, count, query.context, liked)
@@ -86,7 +86,7 @@ class Lexicographer:
         filled = (n for n in range(1, len(found)) if self._tokens(query, found[:n]) > kept)
         return found[: next(filled, None)]
 
-    def _openings(self, work: _Work, attempt: int) -> list[str]:
+    def _openings(self, work: Work, attempt: int) -> list[str]:
         count, query, wish = self.settings.drafts, work.query, work.query.wish
         if work.met:
             begun = shapes.leading_on(work.start, work.met, wish, count, attempt)
@@ -99,7 +99,7 @@ class Lexicographer:
         heads = [head[0].upper() + head[1:] if self.capitals else head for head in heads]
         return [f" {heads[i % len(heads)]}" for i in range(count)]
 
-    def _read(self, work: _Work, drafts: list[Draft]) -> None:
+    def _read(self, work: Work, drafts: list[Draft]) -> None:
         """Find each draft's fault. One that goes on past the wanted roles is cut there."""
         query, wanted = work.query, len(work.query.wish.shape)
         work.first = work.first if work.drafts else drafts[0].text
@@ -116,18 +116,13 @@ class Lexicographer:
     def _styled(self, text: str) -> str:
         return self.entries.links.linked(text).removesuffix(self.stop) + self.stop
 
-    def _chosen(self, work: _Work) -> dict[str, object]:
-        row = {"term": work.query.word, "first": self._styled(unlinked(work.first))}
+    def _chosen(self, work: Work) -> dict[str, object]:
+        row = dict.fromkeys(COLUMNS, "") | {"term": work.query.word, "confidence": np.nan}
+        row["first"] = self._styled(unlinked(work.first))
         if not (sound := [i for i, problem in enumerate(work.faults) if not problem]):
             counts = Counter(work.faults).most_common(3)
             told = ", ".join(f"{count} {problem}" for problem, count in counts)
-            reason = f"of {len(work.drafts)} drafts, {told}"
-            return row | {
-                "definition": "",
-                "confidence": np.nan,
-                "alternatives": "",
-                "reason": reason,
-            }
+            return row | {"reason": f"of {len(work.drafts)} drafts, {told}"}
         texts = pd.Series([draft.text for draft in work.drafts])
         found = support(work.query.word, [*texts], load_encoder(self.settings.encoder, self.device))
         shown, usual = [text for _, text in work.shown], self.entries.usual
@@ -140,12 +135,11 @@ class Lexicographer:
             "definition": best,
             "confidence": confidence(agreement, nearness, len(sound) / len(work.drafts)),
             "alternatives": " | ".join(others[:_ALTERNATIVES]),
-            "reason": "",
         }
 
-    def define(self, asked: Sequence[Query]) -> pd.DataFrame:
-        """`COLUMNS`, and the `first` draft. A word gets more drafts until one has no fault."""
-        works = [_Work(query, self.shown(query)) for query in asked]
+    def drafted(self, asked: Sequence[Query]) -> list[Work]:
+        """A word gets more drafts until one has no fault."""
+        works = [Work(query, self.shown(query)) for query in asked]
         for attempt in range(_ROUNDS):
             unfinished = [work for work in works if all(work.faults)]
             requests = [
@@ -160,7 +154,11 @@ class Lexicographer:
             drawn = self.writer.draw(requests, self.limit, heat, self.seed * _ROUNDS + attempt)
             for work, drafts in zip(unfinished, drawn, strict=True):
                 self._read(work, drafts)
-        return pd.DataFrame(map(self._chosen, works))
+        return works
+
+    def define(self, asked: Sequence[Query]) -> pd.DataFrame:
+        """`COLUMNS`, and the `first` draft."""
+        return pd.DataFrame(map(self._chosen, self.drafted(asked)))
 
     def tables(self, asked: Sequence[Query], store: Store | None) -> Iterator[pd.DataFrame]:
         """The table of `define`, a few rows at a time. What `store` has is not written again."""
@@ -194,7 +192,7 @@ def word_tables(
 ) -> Iterator[pd.DataFrame]:
     """The table of `define_table`, a few rows at a time, as they are written."""
     asked, chosen = queries(words, contexts, pos, shape, supertype), Prompting.checked(settings)
-    check_seed(seed)
+    seed = checked_seed(seed)
     if not asked:
         yield pd.DataFrame(columns=COLUMNS)
         return

@@ -76,7 +76,7 @@ class Entries:
     def shapes(self) -> pd.Series:
         """Each entry's roles, in order."""
         rows = self.table
-        if rows["roles"].isna().any():
+        if rows[["tokens", "roles"]].isna().any(axis=None):
             rows = pd.DataFrame(map(vars, label_roles(self.texts)))
         runs = rows["roles"].map(tuple)
         return runs.map({each: own_wish(each, each).shape for each in set(runs)}.get)
@@ -157,7 +157,7 @@ def load_entries(glossary: object = None) -> Entries:
     if isinstance(glossary, str | PathLike):
         name, glossary = str(glossary), read_definitions(glossary)
     elif isinstance(glossary, Mapping):
-        glossary = pd.DataFrame(list(glossary.items()), columns=["word", "text"])
+        glossary = pd.DataFrame(list(glossary.items()), columns=["word", "text"]).explode("text")
     if not isinstance(glossary, pd.DataFrame):
         raise InputError(f"A glossary is a file, a dict or a table, not {glossary!r:.60}.")
     names = {"term": "terms", "word": "terms", "definition": "text"}

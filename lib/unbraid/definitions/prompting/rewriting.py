@@ -12,10 +12,11 @@ from unbraid.definitions.batches import Labelled, Texts
 from unbraid.definitions.factors import GROUPINGS
 from unbraid.definitions.labeller import label_roles
 from unbraid.definitions.missing import Missing
+from unbraid.definitions.prompting.asking import checked_seed
 from unbraid.definitions.prompting.choosing import breaks_off
 from unbraid.definitions.prompting.entries import studied, wording
 from unbraid.definitions.prompting.links import unlinked
-from unbraid.definitions.prompting.writer import TOGETHER, Request, Writer, check_seed, load_writer
+from unbraid.definitions.prompting.writer import TOGETHER, Request, Writer, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import HEAD, Span, Tagged, as_written, labelled, replaced
 from unbraid.runtime.errors import InputError, suggest
@@ -173,9 +174,9 @@ def rewrite(
     given = as_written([texts] if isinstance(texts, str) else texts)
     if not isinstance(factor, str) or factor not in FACTORS:
         raise InputError(f"There is no factor {factor!r}. {suggest(str(factor), FACTORS)}")
-    if not isinstance(count, int) or not 1 <= count <= MOST:
+    if not isinstance(count, int | np.integer) or not 1 <= count <= MOST:
         raise InputError(f"count is {count!r}: give 1 to {MOST}.")
-    check_seed(seed)
+    seed = checked_seed(seed)
     for number, text in enumerate(given):
         if not any(map(str.isalpha, text)):
             raise InputError(f"Definition {number} is {text!r}, which has no words to keep.")

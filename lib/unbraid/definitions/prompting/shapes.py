@@ -36,7 +36,7 @@ def openers(role: str, count: int, length: int) -> list[str]:
 
 def ends_the_supertype(rest: str) -> bool:
     """Whether what follows a given supertype begins another span, and not a longer supertype."""
-    if not rest or rest[0] in ",;:." or rest.startswith(" ("):
+    if not rest.strip() or rest[0] in ",;:." or rest.startswith(" ("):
         return True
     word = f" {rest.split()[0]}" if rest[0] == " " else ""
     begun = (

@@ -178,11 +178,6 @@ class Writer(Judge):
             rows = [rows[number] for number in kept]
 
 
-def check_seed(seed: object) -> None:
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed is {seed!r}: give a whole number from 0.")
-
-
 @lru_cache(maxsize=1)
 def load_writer(name: str, device: str = "auto") -> Writer:
     """The last one is kept, so that a second call does not wait."""
