@@ -27,7 +27,7 @@ settings:
     greedy_words: 2
     shaped_words: 0
     ambiguous_words: 1
-    judge: google/bert_uncased_L-2_H-128_A-2
+    judge: sentence-transformers/all-MiniLM-L6-v2
 
   # Syntax: notebooks 07 to 09, 13 and 15.
   syntax:
