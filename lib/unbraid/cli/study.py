@@ -30,7 +30,7 @@ def run(
         int | None, Option(min=1, help="The most cells of the sweep to run at once.", metavar="N")
     ] = None,
     list_only: Annotated[
-        bool, Option("--list", "--dry-run", help="List the cells with a time estimate, and stop.")
+        bool, Option("--list", "--dry-run", help="List the cells and their state, and stop.")
     ] = False,
     more: Annotated[list[str] | None, Argument(help="More files.", metavar="[FILE]...")] = None,
     budget: Annotated[
@@ -43,10 +43,8 @@ def run(
     targets = [profile, *(more or [])] if profile else []
     assignments = [*(assignments or []), *([f"cluster.jobs={jobs}"] if jobs else [])]
     if list_only:
-        from unbraid.runner.estimates import listing
-
         planned = runs.plan_runs(targets, budget, only or [], assignments, out)
-        print(*(listing(*each) for each in planned), sep="\n\n")
+        print(*(runs.listing(*each) for each in planned), sep="\n\n")
         return
     # A scheduler's polite signal takes the path of Ctrl-C, which shuts the kernel down.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -81,7 +79,7 @@ def settings(
 
 
 def render(folder: RunFolder, only: Only = None) -> None:
-    """Carry new prose and imports into a run's executed notebooks, without running them."""
+    """Carry new prose and shown source into a run's executed notebooks, without running them."""
     print(f"Notebooks that are up to date: {len(unbraid.render(folder, only or []))}.")
 
 

@@ -9,8 +9,6 @@ import pandas as pd
 
 from unbraid.runtime.errors import InputError
 
-SPLITS = ("train", "valid", "test")
-
 # The headwords whose generated definitions Carvalho et al. (2023) show in their Table 5.
 RESERVED_HEADWORDS = frozenset({"repulse", "colonise", "involve", "mitochondrion", "heat"})
 

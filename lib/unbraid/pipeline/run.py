@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from unbraid.pipeline.export import cell, csv_bytes, pdf_bytes, png_bytes, show_figure
 from unbraid.pipeline.finding import Claim, Finding, Panel, finding_file
-from unbraid.pipeline.memory import PeakMemory
+from unbraid.pipeline.memory import peak_gigabytes
 from unbraid.pipeline.record import check_folder, record
 from unbraid.runtime.config import merge
 from unbraid.runtime.files import write_bytes, write_json
@@ -46,7 +46,6 @@ class Run:
         self.store = Store()
         self.checksums: dict[str, str] = {}  # of the data files read
         self._started, self._clock = datetime.now(UTC), time.monotonic()
-        self._memory = PeakMemory(interval=0.25).__enter__()
         Run.latest = self
 
     def but(self, changes: Mapping[str, object]) -> "Run":
@@ -114,11 +113,10 @@ class Run:
         table = table if file else self.with_settings(table)
         table = table[_FIRST_COLUMNS + [name for name in table if name not in _FIRST_COLUMNS]]
         write_bytes(self.folder / (file or f"results/{self.notebook}.csv"), csv_bytes(table))
-        self._memory.__exit__()
         entry = {
             "started": self._started.isoformat(timespec="seconds"),
             "seconds": round(time.monotonic() - self._clock, 1),
-            "peak_memory_gb": round(self._memory.gigabytes, 2),
+            "peak_memory_gb": round(peak_gigabytes(), 2),
             "seeds": sorted(map(int, table["seed"].unique())),
             "computed": self.store.computed,
             "reused": self.store.reused,

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import jupytext
 import nbformat
@@ -19,7 +20,7 @@ from tqdm import tqdm
 
 from unbraid.pipeline.jobs import cause, job, workers
 from unbraid.pipeline.jobs.processes import Outcome, run_here
-from unbraid.pipeline.record import check_folder, record_cell
+from unbraid.pipeline.record import record_cell
 from unbraid.runner.executed import set_aside_if_edited, write_notebook
 from unbraid.runtime.errors import InputError, StorageError, UnbraidError
 from unbraid.runtime.files import write_bytes
@@ -39,17 +40,11 @@ _KERNEL_OPTIONS = (
 _OUR_ERRORS = {"InputError": InputError, "StorageError": UnbraidError, "UnbraidError": UnbraidError}
 
 
-def check_run_folder(plan: Plan, names: list[str]) -> None:
-    own = [file for name in names for file in (f"notebooks/{name}.ipynb", f"results/{name}.csv")]
-    check_folder(plan, *own, "book/*", "tables/*")
-
-
 def run_notebooks(plan: Plan, names: list[str]) -> None:
     """Execute the notebooks in order, stopping at the first that fails.
 
     A failed cell of the sweep holds back only the notebook that reads it, and is raised last.
     """
-    check_run_folder(plan, names)
     probe = plan.folder / "notebooks" / f".writable-{os.getpid()}"
     write_bytes(probe, b"")
     probe.unlink()
@@ -63,7 +58,7 @@ def run_notebooks(plan: Plan, names: list[str]) -> None:
             held_back = error
             print(f"{title}: left out, as its sweep is not complete", flush=True)
             continue
-        _run(name, plan, plan.folder / "notebooks", title)
+        run_notebook(plan, name, title)
         print(f"{title}: done in {tqdm.format_interval(time.monotonic() - started)}", flush=True)
     if held_back:
         raise held_back
@@ -102,7 +97,7 @@ def _sweep(plan: Plan, title: str) -> None:
 
     def report(outcome: Outcome | None, done: int, total: int) -> None:
         if outcome is None:
-            print(f"{title}  cells to run first: {total} (--list estimates their time)", flush=True)
+            print(f"{title}  cells to run first: {total}", flush=True)
             return
         left = tqdm.format_interval((time.monotonic() - started) / done * (total - done))
         ending = "FAILED" if outcome.status else "done"
@@ -114,22 +109,21 @@ def _sweep(plan: Plan, title: str) -> None:
 def run_cell(plan: Plan, key: str) -> None:
     """Execute the notebook of one cell, whose own folder `plan` names."""
     os.environ.pop(CHANNEL, None)
-    _run("cell", plan, plan.folder, None)
+    run_notebook(plan, "cell", within="")
     record_cell(plan.folder, key)
 
 
-def run_notebook(plan: Plan, name: str) -> None:
-    """Execute one notebook as a job, which has no terminal to show its progress in."""
-    _run(name, plan, plan.folder / "notebooks", None)
-
-
-def _run(name: str, plan: Plan, folder: Path, title: str | None) -> None:
+def run_notebook(
+    plan: Plan, name: str, title: str | None = None, within: str = "notebooks"
+) -> None:
+    """Execute one. A job has no terminal to show its progress in, and so no `title`."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
         with tempfile.TemporaryDirectory(prefix="unbraid-") as scratch:
             channel = Path(scratch) / "progress"
-            with _kernel_environment(Path(scratch), channel), _showing(channel, title):
-                _execute(name, plan, Path(scratch) / "executed.ipynb", folder)
+            variables = {"JUPYTER_PATH": _with_own_kernel(scratch), CHANNEL: str(channel)}
+            with patch.dict(os.environ, variables), _showing(channel, title):
+                _execute(name, plan, Path(scratch) / "executed.ipynb", plan.folder / within)
     except OSError as error:
         raise StorageError(
             f"{name}: could not use the temporary folder {tempfile.tempdir or ''}: "
@@ -172,21 +166,13 @@ def _execute(name: str, plan: Plan, executed: Path, folder: Path, tries: int = 3
     failed.unlink(missing_ok=True)
 
 
-@contextmanager
-def _kernel_environment(scratch: Path, channel: Path) -> Iterator[None]:
-    """Make "python3" mean this interpreter, whichever kernels the user has installed."""
-    spec = scratch / "kernels" / "python3" / "kernel.json"
+def _with_own_kernel(scratch: str) -> str:
+    """A search path on which "python3" is this interpreter, whatever the user has installed."""
+    spec = Path(scratch, "kernels", "python3", "kernel.json")
     spec.parent.mkdir(parents=True)
     command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     spec.write_text(json.dumps({"argv": command, "display_name": "Python 3", "language": "python"}))
-    before = dict(os.environ)
-    search = filter(None, [str(scratch), before.get("JUPYTER_PATH")])
-    os.environ.update({"JUPYTER_PATH": os.pathsep.join(search), CHANNEL: str(channel)})
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
+    return os.pathsep.join(filter(None, [scratch, os.environ.get("JUPYTER_PATH")]))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from unbraid.runner.plans import check_needs, notebook_of, plan_command, without
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.progress import notice
 from unbraid.settings.profiles import DEFAULT_PROFILE, Plan
-from unbraid.settings.project import PARAMS, notebook_names, select_notebooks
+from unbraid.settings.project import PARAMS, READS_SWEEP, notebook_names, select_notebooks
 
 
 def plan_runs(
@@ -36,6 +36,22 @@ def plan_runs(
     return runs
 
 
+def listing(plan: Plan, names: list[str]) -> str:
+    """What a run would do: its notebooks, and the state of each cell of its sweep."""
+    lines = [f"Notebooks: {', '.join(names)}", f"Folder: {plan.folder}"]
+    if READS_SWEEP not in names:
+        return "\n".join([*lines, f"Only {READS_SWEEP} needs the sweep, so no cell would run."])
+
+    from unbraid.pipeline.sweep.cells import cells
+    from unbraid.runner.sweep import is_finished
+
+    done = {cell.name: is_finished(plan, cell) for cell in cells(plan.settings)}
+    width = max(map(len, done))
+    rows = [f"{name:{width}}  {'finished' if done[name] else 'to do'}" for name in done]
+    total = f"{len(done)} cells, of which {len(done) - sum(done.values())} to do."
+    return "\n".join([*lines, "", *rows, "", total])
+
+
 def run(
     *targets: Path | str,
     profile: str | None = None,
@@ -52,11 +68,13 @@ def run(
     for planned, names in runs:
         check_needs(planned.settings, names)
 
-    from unbraid.report.book import write_book  # these are slow to import, and a mistake is not
-    from unbraid.runner.notebooks import check_run_folder, run_notebooks
+    from unbraid.pipeline.record import check_folder  # slow to import, and a mistake is not
+    from unbraid.report.book import write_book
+    from unbraid.runner.notebooks import run_notebooks
 
     for planned, names in runs:
-        check_run_folder(planned, names)
+        own = (f for name in names for f in (f"notebooks/{name}.ipynb", f"results/{name}.csv"))
+        check_folder(planned, *own, "book/*", "tables/*")
     for planned, names in runs:
         if names == notebook_names():  # a profile's first line says what that costs
             print((PARAMS / f"{planned.profile}.yaml").read_text("utf-8").partition("\n")[0][2:])

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from unbraid.corpora.files.limits import LIMITS, Limits
@@ -55,15 +55,8 @@ class Summary:
             self.notes.append(text)
 
     def as_dict(self) -> dict[str, Any]:
-        return {
-            "format": self.format,
-            "read": self.read,
-            "kept": self.kept,
-            "skipped": dict(self.skipped),
-            "lines": {reason: list(lines) for reason, lines in self.lines.items()},
-            "unit": self.unit,
-            "notes": list(self.notes),
-        }
+        own = {name: value for name, value in asdict(self).items() if name != "path"}
+        return {"format": self.format, "read": self.read} | own
 
     def __str__(self) -> str:
         parts = [
