@@ -5,8 +5,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 from unbraid.pipeline.export import csv_bytes, png_bytes
+from unbraid.pipeline.finding import Panel
 from unbraid.report import plots
 from unbraid.report.display import quoted, show_roles, show_table
+from unbraid.report.opening import bars_figure
 
 HOSTILE = r"<script>alert(1)</script> $\nosuchcommand{$"
 
@@ -28,7 +30,10 @@ def test_text_stays_text_in_markdown():
 
 def test_text_stays_text_in_plots():
     table = pd.DataFrame({"$\\b{$": [1.0], "b": [2.0]}, index=["$\\a{$"])
-    for figure in (plots.bars(table, HOSTILE), plots.heat_maps({HOSTILE: table}, "x", "y", "z")):
+    for figure in (
+        bars_figure([Panel.of(HOSTILE, ".1f", table.iloc[:, 0], {})]),
+        plots.heat_maps({HOSTILE: table}, "x", "y", "z"),
+    ):
         assert png_bytes(figure).startswith(b"\x89PNG")
 
 

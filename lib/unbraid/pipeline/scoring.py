@@ -80,18 +80,14 @@ def held_out_codes(run: Run, corpus: Corpus, trained: Trained, control: str = "n
         return _untrained_codes(run, corpus, model)
     if control == "shuffled_roles":
         return model.encode(shuffled_roles(corpus.test, run.settings.seed))
-    codes = model.encode(list(corpus.test["text"]) if control == "roles_withheld" else corpus.test)
-    if control in ("extents_only", "slots_only"):
-        return np.hsplit(codes, [len(model.factors)])[control == "slots_only"]
-    return codes
+    return model.encode(list(corpus.test["text"]) if control == "roles_withheld" else corpus.test)
 
 
 def model_scores(run: Run, corpus: Corpus, trained: Trained, control: str = "none") -> pd.DataFrame:
     """Tidy scores of a model ("none"), of its "untrained" encoder, or with "roles_withheld".
 
     A model that was trained on shuffled roles reads such roles again ("shuffled_roles"), or the
-    true ones ("shuffled_in_training"). The role VAE's code can also be scored in part:
-    "extents_only" or "slots_only".
+    true ones ("shuffled_in_training").
     """
     source = [trained.key, control]
     table = code_scores(run, corpus, source, lambda: held_out_codes(run, corpus, trained, control))

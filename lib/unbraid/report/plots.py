@@ -1,4 +1,4 @@
-"""Plots of curves, shares, matrices and projected codes."""
+"""Plots of curves and matrices."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from unbraid.report.style import BLUE, GREEN, ORANGE, PINK, colour, panels, styled
+from unbraid.report.style import colour, panels, styled
 
 
 @styled
@@ -21,18 +21,6 @@ def curves(
             ax.plot(history[x], history[measure], "o-", color=colour(name), label=name, ms=3)
         ax.set(xlabel=x_label, ylabel=label)
     axes[0].legend(frameon=False)
-    return figure
-
-
-@styled
-def bars(table: pd.DataFrame, label: str) -> Figure:
-    """Horizontal bars: a group for each row, and a colour for each column."""
-    height = 0.9 + len(table) * (0.12 + 0.12 * table.shape[1])
-    figure, (ax,) = panels(size=(7.5, height))
-    table[::-1].plot.barh(ax=ax, color=[BLUE, ORANGE, GREEN, PINK], width=0.8, legend=False)
-    ax.set(xlabel=label, ylabel="")
-    if table.shape[1] > 1:
-        figure.legend(loc="outside right upper", frameon=False, reverse=True)
     return figure
 
 

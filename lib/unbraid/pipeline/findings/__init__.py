@@ -1,1 +1,0 @@
-"""Published figures, and what the results say of each claim."""
