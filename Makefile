@@ -15,7 +15,7 @@ test: env
 	$(BIN)/mypy
 	$(PYTEST) --dist worksteal -m "not slow"
 
-# The browser, LaTeX and the installed package.
+# The browser, LaTeX, the installed package and the benchmark.
 test-slow: env
 	$(PYTEST) --dist loadfile -m slow
 

@@ -31,7 +31,7 @@ settings:
       train_size: 96
       model: {hints: 1, train_encoder: false, dropout: 0}
       training: {epochs: 1, batch_size: 8, learning_rate: 0.0005, cooldown: 0.5, clip_norm: 50}
-  defining: {model: {entries: 4}, test_words: 12, greedy_words: 4, shaped_words: 0, ambiguous_words: 2}
+  defining: {model: {entries: 4}, test_words: 12, greedy_words: 4, shaped_words: 0, ambiguous_words: 2, judge: distilbert/distilbert-base-uncased}
 
   # Syntax: notebooks 07 to 09, 13 and 15.
   syntax:

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from unbraid.definitions.prompting.rewriting import rewrite
     from unbraid.metrics.table import score
     from unbraid.pipeline.auditing import audit
-    from unbraid.pipeline.definitions.term_lists import define_file
     from unbraid.pipeline.loading import load
+    from unbraid.pipeline.term_lists import define_file
     from unbraid.report.compare import compare
     from unbraid.runner.render import render
     from unbraid.runner.runs import run
@@ -47,7 +47,7 @@ _HOMES = {
     "audit": "unbraid.pipeline.auditing",
     "compare": "unbraid.report.compare",
     "define": "unbraid.definitions.prompting.defining",
-    "define_file": "unbraid.pipeline.definitions.term_lists",
+    "define_file": "unbraid.pipeline.term_lists",
     "define_table": "unbraid.definitions.prompting.defining",
     "distil": "unbraid.syntax.distilling",
     "label_roles": "unbraid.definitions.labeller",

@@ -46,8 +46,8 @@ def define(
 
     from unbraid.definitions.prompting.asking import FILE_NAME
     from unbraid.definitions.prompting.defining import word_tables
-    from unbraid.pipeline.definitions.term_lists import file_tables
     from unbraid.pipeline.export import csv_bytes
+    from unbraid.pipeline.term_lists import file_tables
 
     files = [word for word in words if FILE_NAME.search(word) or word == "-" or _is_file(word)]
     if files and len(words) > 1:

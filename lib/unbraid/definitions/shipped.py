@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from unbraid.corpora import hypernyms, lexicon
+from unbraid.corpora import lexicon
 from unbraid.corpora.wordnet import read_wordnet
 from unbraid.definitions.labeller import LABELLER_VERSION, label_roles, parsing
 from unbraid.definitions.labelling import SCHEMA, read_labelled, write_labelled
@@ -51,7 +51,6 @@ def rebuild(wordnet_folder: Path) -> None:
     table = read_wordnet(wordnet_folder)
     parsing.pipeline()
     lexicon.build(wordnet_folder)
-    hypernyms.build(wordnet_folder)
     labelled = label_roles(table["text"], table["pos"])
     columns = {name: list(table[name]) for name in table.columns}
     columns["tokens"] = [each.tokens for each in labelled]

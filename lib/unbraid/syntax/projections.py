@@ -77,15 +77,6 @@ class Moments:
         variances = (components * (self.total @ components)).sum(0)
         return components / np.sqrt(variances.clip(1e-6 * variances[0]))
 
-    def erasing(self, subspace: np.ndarray, leace: bool) -> np.ndarray:
-        """The square matrix after which `v @ subspace` is zero.
-
-        A projection drops those directions and no more. LEACE (Belrose et al., 2023) subtracts all
-        that they predict, so that what is left is uncorrelated with them.
-        """
-        along = self.total @ subspace if leace else subspace
-        return np.eye(len(subspace)) - subspace @ linalg.pinv(along.T @ subspace) @ along.T
-
     def discriminants(self, size: int, shrinkage: float = SHRINKAGE) -> np.ndarray:
         """LDA: the directions in which slots differ most, for how much words differ within one."""
         diagonal = np.diag(self.within.diagonal() + 1e-6 * self.total.diagonal().mean())

@@ -18,7 +18,6 @@ from unbraid.runtime.files import write_bytes
 from unbraid.runtime.keys import fingerprint
 from unbraid.syntax.encoder import vector_size
 from unbraid.syntax.projections import Moments
-from unbraid.syntax.settings import Triplets
 from unbraid.syntax.syntax_map import SyntaxMap
 from unbraid.syntax.triplets import train_map
 from unbraid.syntax.variants import random_fillers
@@ -47,91 +46,8 @@ class Map:
 RAW = Map("raw")
 
 
-class Fits:
-    """Every map that can be made from some groups. All see the same training groups.
-
-    A map keeps what a group's siblings share: structure, or meaning.
-    """
-
-    def __init__(
-        self, run: Run, groups: Groups, triplets: Triplets, function_weight: float = 1
-    ) -> None:
-        self.run, self.triplets, self.function_weight = run, triplets, function_weight
-        held_out = max(2, round(run.settings.syntax.valid_share * len(groups)))
-        self.train, self.valid = groups[held_out:], groups[:held_out]
-        self.inputs: dict[str, object] = {
-            "vectors": identity(groups.vectors),
-            "held_out": held_out,
-            "seed": run.settings.seed,
-        }
-
-    @cached_property
-    def moments(self) -> Moments:
-        return Moments.of(self.train)
-
-    @cached_property
-    def weighted_moments(self) -> Moments:
-        """For LDA. Function words never change, so unweighted it would spend itself on them."""
-        weight = self.function_weight
-        return self.moments if weight == 1 else Moments.of(self.train, weight)
-
-    def _inputs(self, name: str, settings: object) -> dict[str, object]:
-        weight = self.function_weight
-        return self.inputs | {"map": name, "settings": settings, "function_weight": weight}
-
-    def distilled(self, **changes: object) -> Map:
-        """The triplet map. `changes` replace settings under `syntax.triplets`."""
-        settings = self.triplets.but(**changes)
-
-        def train(folder: Path, checkpoint: Path) -> pd.DataFrame:
-            matrix, history = train_map(
-                *(self.train, self.valid, self.weighted_moments, settings),
-                seed=self.run.settings.seed,
-                device=self.run.settings.device,
-                checkpoint=checkpoint,
-            )
-            _write_matrix(folder, matrix)
-            return history
-
-        inputs = self._inputs("distilled", settings)
-        folder, history, key = stored_training(self.run, "map", inputs, train)
-        return Map(key, load_file(folder / _MATRIX)["matrix"], history)
-
-    def random_start(self, **changes: object) -> Map:
-        """From a random matrix, as published, but with the run's dropout and shifts.
-
-        A rate that suits refining a good start would handicap it.
-        """
-        training = self.triplets.training
-        if self.triplets.start != "random":
-            training = training.but(learning_rate=max(training.learning_rate, 1e-3))
-        return self.distilled(start="random", training=training, **changes)
-
-    def named(self, name: str) -> Map:
-        """The map that results call `name`."""
-        trained = {"distilled": self.distilled, "random_start": self.random_start}
-        return trained[name]() if name in trained else self.closed_form(name)
-
-    def closed_form(self, name: str, size: int | None = None) -> Map:
-        """The map "pca", "whitened", "lda" or "random_projection", centred like the distilled."""
-        size, seed = size or self.triplets.size, self.run.settings.seed
-
-        def solve() -> np.ndarray:
-            if name == "lda":
-                return self.weighted_moments.centring(self.weighted_moments.discriminants(size))
-            if name == "whitened":
-                return self.moments.centring(self.moments.whitening(size))
-            if name == "pca":
-                return self.moments.centring(self.moments.components(size))
-            return self.moments.centring(self.moments.random_directions(size, seed))
-
-        inputs = self._inputs(name, size)
-        folder = self.run.store.folder("map", inputs, lambda f: _write_matrix(f, solve()))
-        return Map(folder.name, load_file(folder / _MATRIX)["matrix"])
-
-
-class Maps(Fits):
-    """The maps of some originals' parallel sentences.
+class Maps:
+    """The maps of some originals' parallel sentences. All see the same training groups.
 
     With `by_lot`, the variants' words are drawn from the originals, not by a language model.
     """
@@ -153,7 +69,75 @@ class Maps(Fits):
         shifts[:, 0] = 0  # the original is read as any sentence will be later
         vectors = stored_vectors(run, list(chain.from_iterable(groups)), shifts.ravel().tolist())
         everything = Groups.of(vectors, seeds.sentences, siblings)
-        super().__init__(run, everything, self.settings.triplets, self.settings.function_weight)
+        held_out = max(2, round(self.settings.valid_share * len(everything)))
+        self.train, self.valid = everything[held_out:], everything[:held_out]
+        self.inputs: dict[str, object] = {
+            "vectors": identity(vectors),
+            "held_out": held_out,
+            "seed": run.settings.seed,
+        }
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments.of(self.train)
+
+    @cached_property
+    def weighted_moments(self) -> Moments:
+        """For LDA. Function words never change, so unweighted it would spend itself on them."""
+        weight = self.settings.function_weight
+        return self.moments if weight == 1 else Moments.of(self.train, weight)
+
+    def _inputs(self, name: str, settings: object) -> dict[str, object]:
+        weight = self.settings.function_weight
+        return self.inputs | {"map": name, "settings": settings, "function_weight": weight}
+
+    def distilled(self, **changes: object) -> Map:
+        """The triplet map. `changes` replace settings under `syntax.triplets`."""
+        settings = self.settings.triplets.but(**changes)
+
+        def train(folder: Path, checkpoint: Path) -> pd.DataFrame:
+            matrix, history = train_map(
+                *(self.train, self.valid, self.weighted_moments, settings),
+                seed=self.run.settings.seed,
+                device=self.run.settings.device,
+                checkpoint=checkpoint,
+            )
+            _write_matrix(folder, matrix)
+            return history
+
+        inputs = self._inputs("distilled", settings)
+        folder, history, key = stored_training(self.run, "map", inputs, train)
+        return Map(key, load_file(folder / _MATRIX)["matrix"], history)
+
+    def random_start(self, **changes: object) -> Map:
+        """From a random matrix, as published, but with the run's dropout and shifts.
+
+        A rate that suits refining a good start would handicap it.
+        """
+        training = self.settings.triplets.training
+        if self.settings.triplets.start != "random":
+            training = training.but(learning_rate=max(training.learning_rate, 1e-3))
+        return self.distilled(start="random", training=training, **changes)
+
+    def named(self, name: str) -> Map:
+        """The map that results call `name`."""
+        trained = {"distilled": self.distilled, "random_start": self.random_start}
+        return trained[name]() if name in trained else self.closed_form(name)
+
+    def closed_form(self, name: str) -> Map:
+        """The map "pca", "lda" or "random_projection", centred like the distilled."""
+        size, seed = self.settings.triplets.size, self.run.settings.seed
+
+        def solve() -> np.ndarray:
+            if name == "lda":
+                return self.weighted_moments.centring(self.weighted_moments.discriminants(size))
+            if name == "pca":
+                return self.moments.centring(self.moments.components(size))
+            return self.moments.centring(self.moments.random_directions(size, seed))
+
+        inputs = self._inputs(name, size)
+        folder = self.run.store.folder("map", inputs, lambda f: _write_matrix(f, solve()))
+        return Map(folder.name, load_file(folder / _MATRIX)["matrix"])
 
     def save(self) -> Path:
         """Write the distilled map to the run's folder, for `unbraid.load`."""
