@@ -357,8 +357,9 @@ show_table(pd.DataFrame(map(dict, [lower, higher])).drop(columns=["source", "val
 # %%
 flan, train = definers.flan_definer(run, pairs[main]), pairs[main].train
 writers, usual = models[main] | {"flan_t5": flan}, round(train["text"].str.split().map(len).mean())
-words, real = list(wanted[main]), list(wanted[main].values())
-written = dict(copies[main])
+some = slice(modelling.flan.test_words)
+words, real = list(wanted[main])[some], list(wanted[main].values())[some]
+written = {name: texts[some] for name, texts in copies[main].items()}
 for name, model in writers.items():
     code = {"code": "prior"} if isinstance(model, SeededVAE) else {}
     written[name] = defined(model, words, seed, min_words=usual, **code)
@@ -369,7 +370,7 @@ greedy = greedy.assign(corpus=main, decoding="greedy")
 show_table(wide(greedy).loc[main, [*overlaps, "distinct"]], digits=2)
 lead = greedy.set_index(["model", "metric"]).loc["flan_t5 − nearest_neighbour", "bleu_corpus"]
 say(
-    f"`distinct` is the share of different texts. Flan-T5 was tuned on "
+    f"These are {len(words):,} test headwords, and `distinct` is the share of different texts. Flan-T5 was tuned on "
     f"{min(len(train), modelling.flan.train_size or len(train)):,} of the {len(train):,} pairs. Its "
     f"corpus BLEU less the nearest word's is {lead.value:+.2f} ({lead.low:+.2f} to {lead.high:+.2f})."
 )
@@ -429,7 +430,7 @@ run.finding(
     },
     labels=called | {"vae (weight 1)": "plain VAE of weight 1, bound"},
     form=".1f",
-    caption=f"{len(words):,} unseen headwords of {called[main]}, with 95% intervals over the headwords.",
+    caption=f"{len(wanted[main]):,} unseen headwords of {called[main]}, with 95% intervals over the headwords.",
     claims=[lower, higher],
 )
 

@@ -21,6 +21,9 @@ class Pretraining(Config):
 
 class Flan(Config):
     train_size: int | None = setting(None, "Pairs to tune on; null: all.", ge=1)
+    test_words: int | None = setting(
+        None, "Test headwords on which it meets the other models; null: all.", ge=2
+    )
     model: FlanSettings = FlanSettings()
     training: Training = Training()
 
