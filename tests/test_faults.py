@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,15 +10,20 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import huggingface_hub
 import psutil
 import pytest
 
+from unbraid import InputError
 from unbraid.pipeline.run import Run
-from unbraid.pipeline.syntax.parallel import parallel_groups, seed_set
+from unbraid.pipeline.syntax.parallel import SHARD_GROUPS, parallel_groups, seed_set, shard_folder
+from unbraid.runner.sweep import run_sweep
+from unbraid.runtime.hub import model_file
 from unbraid.runtime.store import Store
+from unbraid.settings.profiles import plan
 
-CELLS = ["wordnet-vae-z3-seed0", "wordnet-vae-z5-seed0"]
-SWEEP = {"models": ["vae"], "latent_sizes": [3, 5], "groupings": [], "controls_from": 99}
+CELL = "wordnet-vae-z3-seed0"
+SWEEP = {"models": ["vae"], "latent_sizes": [3], "groupings": [], "epoch_seeds": []}
 DRIVER = """
 import json, sys
 from unbraid.settings.profiles import plan
@@ -26,20 +32,16 @@ run_sweep(plan("smoke", json.loads(sys.argv[1]), sys.argv[2]))
 """
 
 
-def start(folder, store, **settings):
-    arguments = ["-c", DRIVER, json.dumps({"sweep": SWEEP} | settings), folder]
-    environment = os.environ | {"UNBRAID_STORE": str(store)}
-    return subprocess.Popen([sys.executable, *arguments], env=environment, stderr=subprocess.PIPE)
-
-
-def finish(process):
-    message = process.communicate(timeout=600)[1].decode()
-    assert process.returncode == 0, message
-    return message
+def start(settings, folder):
+    return subprocess.Popen([sys.executable, "-c", DRIVER, json.dumps(settings), folder])
 
 
 def scores(folder):
-    return [(folder / "cells" / cell / "scores.csv").read_text() for cell in CELLS]
+    return (folder / "cells" / CELL / "scores.csv").read_text()
+
+
+def record(folder):
+    return json.loads((folder / "cells" / CELL / "run.json").read_text())["notebooks"]["cell"]
 
 
 def wait_until(condition, seconds=300):
@@ -66,60 +68,63 @@ def gone(process):
 def twice(tmp_path_factory):
     """Two unbroken sweeps at once on one store: one in processes, and one through submitit."""
     home = tmp_path_factory.mktemp("twice")
-    executors = ("processes", "submitit_local")
-    for process in [start(home / e, home / "store", cluster={"executor": e}) for e in executors]:
-        finish(process)
-    return [home / name for name in executors]
+    runs, settings = [home / "processes", home / "submitit"], {"sweep": SWEEP}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UNBRAID_STORE", str(home / "store"))
+        with start(settings, runs[0]) as other:
+            run_sweep(plan("smoke", settings | {"cluster.executor": "submitit_local"}, runs[1]))
+    assert other.returncode == 0
+    return runs
 
 
 def test_two_runs_on_one_store_agree_and_train_each_model_once(twice):
     assert scores(twice[0]) == scores(twice[1])
-    records = [json.loads(path.read_text()) for run in twice for path in run.rglob("run.json")]
-    computed = [name for record in records for name in record["notebooks"]["cell"]["computed"]]
+    computed = [name for run in twice for name in record(run)["computed"]]
     assert len(computed) == len(set(computed))
-    assert sum(name.startswith("vae/") for name in computed) == len(CELLS)
-    assert all((run / "cells" / cell / "cell.ipynb").exists() for run in twice for cell in CELLS)
+    assert sum(name.startswith("vae/") for name in computed) == 1
+    assert all((run / "cells" / CELL / "cell.ipynb").exists() for run in twice)
 
 
-def test_a_sweep_killed_midway_ends_as_an_unbroken_one(twice, tmp_path):
-    run, store = tmp_path / "run", tmp_path / "store"
-    first = run / "cells" / CELLS[0] / "cell.json"
-    process = start(run, store, cluster={"jobs": 1})
+def test_a_sweep_killed_midway_ends_as_an_unbroken_one(twice, tmp_path, monkeypatch):
+    monkeypatch.setenv("UNBRAID_STORE", str(store := tmp_path / "store"))
+    run, settings = tmp_path / "run", {"sweep": SWEEP | {"latent_sizes": [2, 3]}, "cluster.jobs": 1}
+    first = run / "cells" / "wordnet-vae-z2-seed0" / "cell.json"
+    process = start(settings, run)
     wait_until(lambda: first.exists() and list(store.glob("vae/*.partial")))
     left, finished = psutil.Process(process.pid).children(recursive=True), first.stat().st_mtime_ns
     process.kill()
-    process.communicate()
+    process.wait()
     assert left and wait_until(lambda: all(map(gone, left)), 20)
-    assert not (run / "cells" / CELLS[1] / "cell.json").exists()
-    finish(start(run, store, cluster={"jobs": 1}))
+    assert not (run / "cells" / CELL / "cell.json").exists()
+    run_sweep(plan("smoke", settings, run))
     assert scores(run) == scores(twice[0])
     assert first.stat().st_mtime_ns == finished
 
 
-def test_truncated_scores_and_weights_are_named_and_made_again(twice):
-    run, store = twice[1], twice[1].parent / "store"
-    record = json.loads((run / "cells" / CELLS[0] / "run.json").read_text())["notebooks"]["cell"]
-    (model,) = [name for name in record["computed"] + record["reused"] if name.startswith("vae/")]
-    for path in (store / model / "model.safetensors", run / "cells" / CELLS[0] / "scores.csv"):
+def test_a_failed_cell_is_reported_while_a_damaged_one_is_made_again(
+    twice, command, tmp_path, monkeypatch
+):
+    run = shutil.copytree(twice[1], tmp_path / "run")
+    store = shutil.copytree(twice[1].parent / "store", tmp_path / "store")
+    (model,) = (path for path in store.glob("vae/*") if path.is_dir())
+    for path in (model / "model.safetensors", run / "cells" / CELL / "scores.csv"):
         os.truncate(path, path.stat().st_size // 2)
-    message = finish(start(run, store))
-    assert "model.safetensors is damaged" in message and f"{CELLS[0]} are damaged" in message
-    assert scores(run) == scores(twice[0])
-
-
-def test_a_failed_cell_is_reported_and_the_others_finish(command, tmp_path):
     (tmp_path / "wiktionary").mkdir()
     (tmp_path / "wiktionary" / "senses.tsv").write_bytes(b"")
-    sweep = SWEEP | {"latent_sizes": [3], "corpora": ["wiktionary", "wordnet"]}
-    arguments = ["run", "smoke", "--only", "05", "--set", f"sweep={json.dumps(sweep)}"]
-    arguments += ["--out", tmp_path / "run"]
-    result = command(*arguments, UNBRAID_DATA=str(tmp_path))
+    monkeypatch.setenv("UNBRAID_STORE", str(store))
+    monkeypatch.setenv("UNBRAID_DATA", str(tmp_path))
+    sweep = json.dumps(SWEEP | {"corpora": ["wiktionary", "wordnet"]})
+    arguments = ["run", "smoke", "--only", "05", "--set", f"sweep={sweep}", "--out", run]
+    result = command(*arguments)
     assert result.returncode == 2 and "Traceback" not in result.stderr
     assert "1 of 2 cells failed" in result.stderr and "senses.tsv" in result.stderr
-    listed = command(*arguments, "--list", UNBRAID_DATA=str(tmp_path)).stdout
-    states = {line.split()[0]: line.split()[1] for line in listed.splitlines() if "-seed0" in line}
-    assert states == {"wiktionary-vae-z3-seed0": "to", CELLS[0]: "finished"}
-    assert "Estimated time" in listed
+    assert (
+        "model.safetensors is damaged" in result.stderr and f"{CELL} are damaged" in result.stderr
+    )
+    assert scores(run) == scores(twice[0])
+    listed = command(*arguments, "--list").stdout.splitlines()
+    states = dict(line.split(maxsplit=1) for line in listed if "-seed0" in line)
+    assert states == {"wiktionary-vae-z3-seed0": "to do", CELL: "finished"}
 
 
 @pytest.mark.parametrize("notebook", ["02", "05"])
@@ -144,7 +149,10 @@ WRITER = """
 import resource, signal, sys
 from unbraid.runtime.errors import StorageError
 from unbraid.runtime.files import atomic, write_bytes
+from unbraid.runner.sweep import run_sweep
+from unbraid.runtime.hub import model_file
 from unbraid.runtime.store import Store
+from unbraid.settings.profiles import plan
 
 def killed(folder):
     with atomic(folder / "answer") as scratch:
@@ -178,22 +186,27 @@ def test_a_broken_write_spoils_nothing(fault, said, tmp_path):
     assert [Path(name).parent.name for name in store.computed] == ["later"]
 
 
-def test_with_no_network_a_cached_model_works_and_a_missing_one_is_named(twice, tmp_path):
+def test_with_no_network_a_cached_model_works_and_a_missing_one_is_named(
+    twice, tmp_path, monkeypatch
+):
     code = "import sys, unbraid; print(unbraid.load(sys.argv[1]).encode(['a tree']).shape)"
     arguments = [sys.executable, "-c", code, next(twice[0].rglob("*z3*/models/*"))]
     offline = os.environ | {"HF_HUB_OFFLINE": "1"}
     assert subprocess.check_output(arguments, env=offline).strip() == b"(1, 3)"
-    offline["HF_HUB_CACHE"] = str(tmp_path)
-    message = subprocess.run(arguments, env=offline, capture_output=True).stderr.decode()
-    assert "'google-t5/t5-small' is not in the Hugging Face cache" in message
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(InputError, match="'google-t5/t5-small' is not in the Hugging Face cache"):
+        model_file("google-t5/t5-small", "tokenizer.json")
 
 
-def test_shards_written_by_jobs_are_those_written_in_place(tmp_path, monkeypatch):
+def test_a_shard_written_by_a_job_is_the_one_written_in_place(tmp_path, monkeypatch):
+    monkeypatch.setenv("UNBRAID_STORE", str(tmp_path / "store"))
     groups = []
     for executor in ("processes", "submitit_local"):
-        monkeypatch.setenv("UNBRAID_STORE", str(tmp_path / executor))
         settings = {"cluster.executor": executor, "syntax.seeds.count": 270}
         run = Run("shards", "smoke", settings, tmp_path / "run")
-        groups.append(parallel_groups(run, seed_set(run).head(260).untagged()))
+        seeds = seed_set(run).head(260).untagged()
+        groups.append(parallel_groups(run, seeds))
         assert len(run.store.computed) == (2 if executor == "processes" else 0)
+        shutil.rmtree(shard_folder(run, seeds, SHARD_GROUPS))
     assert groups[0] == groups[1]

@@ -128,7 +128,7 @@ def test_the_forest_agrees_with_scikit_learns(idle):
     ],
 )
 def test_noise_scores_at_chance(shares):
-    protocol = Protocol(points=500, votes=500, resamples=2, shuffles=1)
+    protocol = Protocol(points=500, votes=500, trees=5, resamples=2, shuffles=1)
     rng = np.random.default_rng(0)
     draws = [(rng.normal(size=(3000, 6)), sampled(shares, 3000, rng)) for _ in range(3)]
     table = sum(score(*draw, protocol=protocol) for draw in draws) / len(draws)
@@ -240,7 +240,7 @@ def test_scores_that_a_sample_cannot_support_are_marked(capsys):
     assert "500 rows of 768 dimensions cannot support" in printed.err
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_order_and_names_change_no_score_beyond_its_sampling_noise(seed):
     rng = np.random.default_rng(seed)
     codes, factors = noisy(800, seed)

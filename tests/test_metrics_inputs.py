@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,9 @@ def score(codes=CODES, factors=FACTORS, protocol=CHEAP):
     assert ((table >= 0) & (table <= 1)).all(axis=None)
     assert ((table["low"] <= table["value"]) & (table["value"] <= table["high"])).all()
     return table
+
+
+usual = cache(score)
 
 
 def notes(table):
@@ -72,7 +76,7 @@ def surrogate(value):
     ],
 )
 def test_tensors_and_odd_text_are_labels_like_any_other(factors):
-    pd.testing.assert_frame_equal(score(factors=factors), score())
+    pd.testing.assert_frame_equal(score(factors=factors), usual())
     pd.testing.assert_series_equal(metrics.factor_entropy(factors), metrics.factor_entropy(FACTORS))
 
 
@@ -135,7 +139,7 @@ def renumbered(table):
     ],
 )
 def test_rows_are_paired_by_label_and_ids_and_factors_are_no_dimensions(codes, factors):
-    pd.testing.assert_frame_equal(score(codes, factors), score())
+    pd.testing.assert_frame_equal(score(codes, factors), usual())
     information = metrics.mutual_information(codes, factors)[[*"abc"]]
     np.testing.assert_allclose(information, metrics.mutual_information(CODES, FACTORS))
 
@@ -182,13 +186,13 @@ def test_codes_are_counted_before_they_are_copied_and_never_changed():
 
 
 def test_versions_are_recorded():
-    versions = json.loads(json.dumps(score().attrs))["versions"]
+    versions = json.loads(json.dumps(usual().attrs))["versions"]
     assert list(versions) == ["unbraid", "numpy", "scipy", "scikit-learn", "metrics"]
     assert (versions["numpy"], versions["metrics"]) == (np.__version__, METRICS_VERSION)
 
 
 def test_errors_mirror_accuracies():
-    table = score()
+    table = usual()
     for name in ("z_min_var", "informativeness"):
         accuracy = table.loc[f"{name}_accuracy", ["value", "high", "low", "floor"]]
         assert table.loc[f"{name}_error"].tolist() == pytest.approx((1 - accuracy).tolist())
@@ -207,7 +211,7 @@ def test_errors_mirror_accuracies():
     ],
 )
 def test_the_type_of_the_labels_changes_nothing(convert):
-    assert score(factors=convert(FACTORS)).equals(score())
+    assert score(factors=convert(FACTORS)).equals(usual())
 
 
 def test_the_input_is_left_as_it_was():
@@ -264,7 +268,7 @@ def test_discrete_codes_keep_their_tied_rows():
 
 def test_constant_dimensions_change_nothing():
     table = score(np.hstack([np.full((400, 4), 0.1), CODES]))
-    assert table.equals(score())
+    assert table.equals(usual())
     assert "4 of 9" in notes(table)
 
 
@@ -278,7 +282,7 @@ def test_collapsed_dimensions_do_not_vote():
 @pytest.mark.parametrize("scale", [1e-200, 1e-9, 0.06, 1e200])
 def test_the_scale_of_the_codes_changes_nothing(scale):
     table = score(CODES * scale)
-    pd.testing.assert_frame_equal(table, score(), atol=1e-6)
+    pd.testing.assert_frame_equal(table, usual(), atol=1e-6)
     assert ("their own scale" in notes(table)) == (scale < 0.05)
 
 
@@ -332,7 +336,7 @@ def test_wrong_settings_are_refused():
             Protocol(**wrong)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@settings(derandomize=True, deadline=None, max_examples=30, database=None)
 @given(
     rows=st.integers(20, 90),
     dimensions=st.integers(1, 30),

@@ -43,16 +43,18 @@ print(task.taken)
 """
 
 
-def test_a_killed_and_resumed_run_ends_with_the_same_weights(few, tmp_path):
+def test_a_killed_and_resumed_run_ends_with_the_same_weights(few, tmp_path, monkeypatch, capsys):
     few.to_json(tmp_path / "data.json")
 
-    def train(folder, steps=-1):
-        arguments = [tmp_path / "data.json", tmp_path / folder, str(steps)]
-        return subprocess.run([sys.executable, "-c", SCRIPT, *arguments], capture_output=True)
+    def arguments(folder, steps=-1):
+        return [str(tmp_path / "data.json"), str(tmp_path / folder), str(steps)]
 
-    assert train("unbroken").stdout.split() == [b"12"]
-    assert train("broken", 7).returncode == -signal.SIGKILL
-    assert train("broken").stdout.split() == [b"5"]
+    killed = subprocess.run([sys.executable, "-c", SCRIPT, *arguments("broken", 7)])
+    assert killed.returncode == -signal.SIGKILL
+    for folder, taken in (("unbroken", "12"), ("broken", "5")):
+        monkeypatch.setattr(sys, "argv", ["-c", *arguments(folder)])
+        exec(SCRIPT, {"__name__": "__main__"})
+        assert capsys.readouterr().out.split() == [taken]
     unbroken, broken = (tmp_path / name for name in ("unbroken", "broken"))
     weights = [load_file(folder / "model.safetensors") for folder in (unbroken, broken)]
     torch.testing.assert_close(*weights, rtol=0, atol=0)
