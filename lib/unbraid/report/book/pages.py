@@ -90,7 +90,8 @@ def _finish_figure(figure: Tag, label: str, saved: Mapping[bytes, Path]) -> None
 
 
 def _link(chapters: Sequence[Chapter]) -> None:
-    targets = {("", "notebook", each.number): each.file for each in chapters}
+    # An earlier run may have left a notebook whose number is now another's. Those come last.
+    targets = {("", "notebook", each.number): each.file for each in reversed(chapters)}
     for chapter in chapters:
         for name, (anchor, _) in chapter.published.items():
             targets.setdefault(name, f"{chapter.file}#{anchor}")
