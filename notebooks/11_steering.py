@@ -210,6 +210,7 @@ def labels_figure(curve, main):
     return figure
 
 
+# %%
 curve = [tagger_scores(size) for size in sorted({*own.label_sizes}) if size < len(labelled)]
 curve = pd.concat([main.head(0), *curve])
 caption = (
@@ -297,6 +298,7 @@ def edits(name, dials, **decoding):
     return pd.DataFrame(rows, pd.MultiIndex.from_frame(plan[["factor", "adding"]]), dtype=float)
 
 
+# %%
 def obeying(rows):
     """Every factor and direction counts alike."""
     groups = rows.groupby(["factor", "adding"])

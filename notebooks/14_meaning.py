@@ -189,14 +189,15 @@ def pooled_vectors(texts, encoding, rarity, device):
     return np.array([[pool(*each, None), pool(*each, rarity)] for each in found], np.float32)
 
 
-def in_shards(texts):
-    for start in range(0, len(texts), 1000):
-        yield pooled_vectors(texts[start : start + 1000], own.encoding, rarity, device)
-        advance(len(texts[start : start + 1000]))
+def in_shards(part):
+    with progress(f"encoding the {part} pairs", len(texts[part])) as advance:
+        for start in range(0, len(texts[part]), 1000):
+            some = texts[part][start : start + 1000]
+            yield pooled_vectors(some, own.encoding, rarity, device)
+            advance(len(some))
 
 
-with progress("encoding sentences", sum(map(len, texts.values()))) as advance:
-    vectors = {name: np.concatenate([*in_shards(some)]) for name, some in texts.items()}
+vectors = {part: np.concatenate([*in_shards(part)]) for part in texts}
 say(f"The encoder is {quoted(own.encoding.model)} at layers {list(own.encoding.layers)}.")
 
 # %% [markdown]
