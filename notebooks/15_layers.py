@@ -56,8 +56,9 @@ from unbraid.syntax.settings import Encoding
 run = Run("15_layers", profile, settings, out)
 used, seed, device = run.settings.layers, run.settings.seed, run.settings.device
 split = run.settings.syntax.treebank.split
-treebanks = {"English": trees(run, split)} | treebanks_of(run, used.languages)
-treebanks = {language: found[: used.sentences] for language, found in treebanks.items()}
+treebanks = {"English": trees(run, split)[: used.sentences]}
+for language, found in treebanks_of(run, used.languages).items():
+    treebanks[language] = found[: used.other_sentences]
 data = {language: probe_data(None, found, None) for language, found in treebanks.items()}
 
 # %% [markdown]

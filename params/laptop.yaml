@@ -77,6 +77,7 @@ settings:
     encoders: [google-bert/bert-base-uncased, FacebookAI/roberta-base, openai-community/gpt2]
     languages: [German, Finnish]
     without_twin: [FacebookAI/roberta-base, openai-community/gpt2, German, Finnish]
+    other_sentences: 400
     pairs: 600
 
   # The role VAE: notebook 10.

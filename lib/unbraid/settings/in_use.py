@@ -27,7 +27,8 @@ class Layers(Config):
     without_twin: tuple[str, ...] = setting(
         (), "Those of `encoders` and `languages` whose untrained twin is spared, to save time."
     )
-    sentences: int | None = setting(None, "Each treebank's first so many; null: all.", ge=80)
+    sentences: int | None = setting(None, "The treebank's first so many; null: all.", ge=80)
+    other_sentences: int | None = setting(None, "The same for each of `languages`.", ge=80)
     similarity: str | None = setting(
         "sts", "Rated pairs, for meaning: sts, a file, or null for none.", min_length=1
     )
