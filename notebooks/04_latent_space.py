@@ -318,10 +318,11 @@ def verdict(signs, leads, leads_on_words):
         return "not replicated", "Supervised codes cluster by their roles less than plain ones do."
     if max(signs) == 0:
         return "inconclusive", "This run cannot tell whether supervised codes cluster by role."
-    judged, which = ("replicated", "Supervised") if min(signs) > 0 else ("in part", "Some")
+    which = "Supervised" if min(signs) > 0 else "Some supervised"
     each = zip(signs, leads, leads_on_words, strict=True)
     kept = any(sign > 0 and on_words >= lead / 2 for sign, lead, on_words in each)
     how = "even from words alone" if kept else "but mostly when the encoder is handed those roles"
+    judged = "replicated" if min(signs) > 0 else "in part"
     return judged, f"{which} codes cluster by their roles, {how}."
 
 
@@ -347,8 +348,8 @@ show_table(pd.DataFrame([dict(claim)]).drop(columns=["source", "value"]), index=
 
 # %%
 names = {"vae": "plain VAE", "dsr_vae": "label-fed VAE", "cvae": "conditional VAE"}
-passing = " and the ".join(names[name] for name in fed if above(own.loc[name], ceiling) > 0)
-passed = f"is passed by the {passing}" if passing else "neither clearly passes"
+passing = [f"the {names[name]} passes" for name in fed if above(own.loc[name], ceiling) > 0]
+passed = "both pass" if len(passing) == 2 else "".join(passing) or "neither clearly passes"
 no_roles = pd.concat([own.loc[["vae", "dsr_vae (separate)"]], words]).drop(columns="model")
 run.finding(
     headline,
@@ -358,10 +359,8 @@ run.finding(
     f"On words alone, those two get {alone['dsr_vae']:.0%} and {alone['cvae']:.0%}.",
     f"Counting the roles, with no model, gives {ceiling['value']:.0%}, a ceiling that {passed}.",
     bars={
-        "Neighbours with the same roles: given the roles": pd.concat(
-            [own.loc[fed], by["role_counts"]]
-        ),
-        "From words alone": no_roles,
+        "Same pattern nearby, when given the roles": pd.concat([own.loc[fed], by["role_counts"]]),
+        "Same pattern nearby, from words alone": no_roles,
     },
     labels=names | {"dsr_vae (separate)": "separate posteriors", "role_counts": "role counts"},
     caption=f"Purity of {len(test):,} test definitions, with 95% intervals, for one seed.",
