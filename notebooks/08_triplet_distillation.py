@@ -57,23 +57,10 @@ pool, originals = Pool(run), seed_set(run)
 everything = len(originals.sentences)
 
 # %% tags=["setup"]
-from unbraid.report.diagrams import draw
-from unbraid.report.style import GREY, RED, panels
+from unbraid.report.display import show_diagram
 
-boxes = {
-    "one": (0, 0, "a sentence:\nThe FARMER SOLD his horses", GREY),
-    "sibling": (1, 1, "same structure, new words:\nThe WIDOW LOST his keys", GREY),
-    "other": (2, 0, "another sentence:\nRain FELL on the TOWN", GREY),
-    "a": (0, 2, "anchor\nf(farmer) − f(sold)", RED),
-    "p": (1, 2, "positive\nf(widow) − f(lost)", RED),
-    "n": (2, 2, "negative\nf(town) − f(fell)", RED),
-    "loss": (1, 3, "train f: anchor near positive,\nfar from negative", RED),
-}
-figure, (ax,) = panels(size=(7, 4))
-draw(ax, boxes, "one>sibling>p>loss one>a>loss other>n>loss", (0.92, 0.52))
-run.figure(
+show_diagram(
     "triplet",
-    figure,
     "From a sentence to a triplet. The same two positions in a sentence and in its sibling give the "
     "anchor and the positive; any other sentence gives a negative.",
 )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from unbraid.syntax.parallel import parallel_sentences
     from unbraid.syntax.probing import probe
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "UnbraidError",
