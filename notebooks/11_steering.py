@@ -94,20 +94,19 @@ show_table(pd.DataFrame(steps, [*grouping]).T, digits=0)
 # The decoder writes whole words, span by span. It sees the block of the open span, and which factors are still due.
 # Some blocks are emptied in training, so it learns to invent a span when $e_k$ asks for one that $b_k$ does not
 # describe. To **steer** is to set one $e_k$ and decode. Below, each takes its three values in turn, and the words that
-# are not in the model's own reconstruction are marked.
+# are not in the model's own reconstruction are marked. A text that runs on is cut short.
 
 
 # %%
 def show_steering(text):
     text = text if isinstance(text, str) else " ".join(text)
     code = model.encode(pd.DataFrame({"text": [text]}))
-    (written,), rows = model.decode(code, retries=0), []
+    how = {"retries": 0, "max_pieces": len(text.split()) + 20}
+    (written,), rows = model.decode(code, **how), []
     for k, factor in enumerate(grouping):
         turned = np.tile(code, (3, 1))
         turned[:, k] = 0, 1, 2
-        rows.append(
-            [plain(factor), *(changed(t, written) for t in model.decode(turned, retries=0))]
-        )
+        rows.append([plain(factor), *(changed(t, written) for t in model.decode(turned, **how))])
     say(f"{quoted(text)} is reconstructed as {quoted(written)}.")
     show_marked(rows, ["factor", *EXTENTS])
 
@@ -217,6 +216,8 @@ caption = (
     f"Scores on {len(corpus.test):,} test definitions, with 95% intervals over them. One seed."
 )
 run.figure("labels", labels_figure(curve, main), caption + " The broken lines are the ceilings.")
+counted = pd.concat([curve, main]).query("model == 'tagger_counts'").astype({"labels": int})
+show_table(counted.pivot_table("value", "labels", "metric")[["mig", "disentanglement"]], digits=2)
 
 # %% [markdown]
 # ## Does the decoder obey?
@@ -326,6 +327,11 @@ if own.edits:
     obedience = [obeying(rows).assign(model=name) for name, rows in done.items()]
     say(f"Up to {own.edits} edits for each factor and direction, with 95% intervals:")
     show_table(scores.with_intervals(pd.concat(obedience, ignore_index=True), [*done["vae"]]))
+    value = pd.concat(obedience).pivot_table("value", "metric", "model")
+    gain = 100 * (value["extent_vae, retries"] - value["extent_vae"])
+    say(
+        f"Retries move `obeyed` by {gain['obeyed']:+.0f} points, and `both` by {gain['both']:+.0f}."
+    )
     say("The extent VAE's, by factor and direction:")
     groups = done["extent_vae"].groupby(["factor", "adding"], sort=False)
     show_table(groups.mean().assign(edits=groups.size()), digits=2)
@@ -380,9 +386,9 @@ found = dict(iter(results.set_index("model").groupby("metric")))
 mig = found["mig"]["value"]
 sentences = [
     f"With {len(labelled):,} labelled definitions, our extent VAE scores {mig['extent_vae']:.2f} on MIG "
-    f"from words alone; the plain VAE {mig['vae']:.2f}, and the ceiling of true role counts "
-    f"{mig['role_counts']:.2f}. That shows little: its tagger's counts, with no VAE, score "
-    f"{mig['tagger_counts']:.2f}."
+    f"from words alone, and the plain VAE {mig['vae']:.2f}. That shows little: its tagger's counts, "
+    f"with no VAE, score {mig['tagger_counts']:.2f}. The ceiling, true counts, scores "
+    f"{mig['role_counts']:.2f} by role and {mig['factor_counts']:.2f} by factor."
 ]
 bars = {"Each factor has one dimension (MIG)": found["mig"].drop("extent_vae, untrained")}
 if own.edits:

@@ -376,7 +376,8 @@ shown = [metric for metric in ("spearman", "first", "top_10") if metric in score
 sample = f"{len(parts['test']):,} held-out words"
 sample += f" and {len(parts['benchmark']):,} rated pairs" if own.benchmark else ""
 say(f"The scores, on {sample}:")
-show_table(pd.DataFrame({metric: scores[metric]["value"] for metric in shown}), digits=2)
+forms = {metric: ".2f" if metric == "spearman" else ".1%" for metric in shown}
+show_table(pd.DataFrame({m: scores[m]["value"].apply(format, args=[forms[m]]) for m in shown}))
 say("The meaning map's lead over each of the others, with its 95% interval:")
 interval = "{0.value:+.2f} ({0.low:+.2f} to {0.high:+.2f})".format
 show_table(pd.DataFrame({m: scores[f"{m}_lead"].apply(interval, axis=1) for m in shown}))
@@ -410,14 +411,15 @@ what = (
 sentences = [
     f"Raw vectors score {value['raw']:.2f}. With no pairs, weighting rare words gives "
     f"{value['weighted']:.2f}, and whitening as well {value['whitened']:.2f}. The map scores "
-    f"{value['triplets']:.2f}, a paired lead of {interval(lead)}.",
+    f"{value['triplets']:.2f}, a paired lead of {interval(lead)}, and without weighting "
+    f"{value['triplets, plain mean']:.2f}.",
     f"TF-IDF scores {value['tf-idf']:.2f}"
     + (f", and a supervised encoder {supervised:.2f}." if own.ceiling else "."),
 ]
 if own.benchmark:
     sentences.append(
-        f"As a reverse dictionary, the map puts the right definition first {first['triplets']:.0%} "
-        f"of the time, against {first['whitened']:.0%} for whitening."
+        f"As a reverse dictionary, the map puts the right definition first {first['triplets']:.1%} "
+        f"of the time, against {first['whitened']:.1%} for whitening."
     )
 
 # %%
@@ -437,7 +439,7 @@ run.finding(
     *sentences,
     bars={titles[m]: scores[m].reindex([*names]).assign(**colours) for m in shown if m in titles},
     labels=names,
-    form=[".2f" if m == "spearman" else ".0%" for m in shown if m in titles],
+    form=[forms[m] for m in shown if m in titles],
     caption=f"Scores on {sample}, with 95% intervals for each method alone. One seed.",
 )
 
