@@ -257,9 +257,9 @@ _ = report("entries shown", len(words), scored, [("nearest", "by lot"), ("neares
 # ## Are they right?
 #
 # A text can be closest and still false. Here are outputs of `define` drawn by lot, with **model-labelled** verdicts: a
-# language model read each beside the real definition. *Right* gives a real sense of the word, says nothing false, and
-# says more than its broad class; the rest are *wrong*. A verdict belongs to one exact text, so any other text has none,
-# and the share is given only if all have one.
+# language model read each beside the real definition. *Right* gives a real sense of the word, shown here or not, says
+# nothing false, and says more than its broad class; the rest are *wrong*. A verdict belongs to one exact text, so any
+# other text has none, and the share is given only if all have one.
 
 # %%
 drawn = outputs["define"].sample(min(20, len(outputs)), random_state=seed)
@@ -382,23 +382,24 @@ if "glossary" in closest:
         f"On a specialist glossary it gets {ours:.0%}, against {one:.0%} and {copy:.0%}."
     )
 gaps = pd.DataFrame(table.loc["define − one_draft"] for table in closest.values())
-unsound = [f"{t.loc[('refused', 'one_sound_draft'), 'value']:.0%}" for t in trials.values()]
+unsound = [table.loc[("refused", "one_sound_draft"), "value"].item() for table in trials.values()]
+unsound = " and ".join(f"{round(share, 2):.0%}" for share in unsound)  # as the tables round it
 sentences.append(
-    f"Choosing among drafts {against_one_draft(gaps)} taking the first. It weeds out the "
-    f"{' and '.join(unsound)} of first drafts that are circular, copied or broken."
+    f"Choosing among drafts {against_one_draft(gaps)} taking the first, but {unsound} of first "
+    "drafts are thrown out as circular, copied or broken."
 )
-if right is not None:
-    sentences.append(f"Of {len(drawn)} outputs, {right:.0%} are right (model-labelled).")
 
 # %%
+if right is not None:
+    sentences.append(f"Of {len(drawn)} outputs, {right:.0%} are right (model-labelled).")
 share = min(home.loc["define", "value"], 1 if right is None else right)
 run.finding(
     verdict(home.loc["define − nearest_entry", "low"], share),
     *sentences,
     bars={f"Closest in meaning: {part}": t.loc[list(names)] for part, t in closest.items()},
     labels=names,
-    caption=" and ".join(f"{t['words'].iloc[0]:,} held-out terms" for t in trials.values())
-    + ", with 95% intervals. A refusal fails. The model may have read them in pretraining.",
+    caption=" and ".join(f"{t['words'].iloc[0]:,}" for t in trials.values())
+    + " held-out terms, with 95% intervals. A refusal fails. The model may have read them in pretraining.",
 )
 
 # %% [markdown]
