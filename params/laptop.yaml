@@ -66,9 +66,13 @@ settings:
       draws: 8
       training: {epochs: 4, learning_rate: 0.00015, cooldown: 0.5, patience: 2}
   parsing:
-    min_epochs: 15
-    input_dropouts: [0.15, 0.6]
-    parser: {layers: 1, hidden_size: 96, arc_size: 96, label_size: 24, steps: 300}
+    subsets: 1
+    our_maps: []
+    test_sample: 1000
+    min_epochs: 6
+    learning_rates: [0.002, 0.004]
+    input_dropouts: [0.3]
+    parser: {steps: 140}
 
   # Syntax as a tool: notebooks 13 and 15.
   in_use:
@@ -94,3 +98,6 @@ settings:
     tagging: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}
     training: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}
     edits: 100
+
+  # Meaning: notebook 14. Encoding the pairs is nearly all of its time.
+  meaning: {count: 5000}
