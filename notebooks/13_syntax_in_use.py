@@ -425,7 +425,7 @@ run.finding(
     f"{value[1, 'find']:.2f}.",
     f"It is weakest on {listed(f'{name}s' for name in missed[-3:])}." if len(missed) else "",
     f"Of a marked search's hits, {held['marked']:.0%} hold the construction; of an unmarked one's, "
-    f"{held['unmarked']:.0%}.",
+    f"{held['unmarked']:.0%}; by edit distance, {held['edit distance']:.0%}.",
     f"Maps from raw text change the share of nearest words with the same function by {points} points.",
     bars={
         "Constructions from five examples: mean average precision": compared,
@@ -442,7 +442,8 @@ run.finding(
 #
 # The constructions are ours and English, and `find` was tuned on these same ten, in other sentences. Its ranking is a
 # place to start reading, and no count of a construction. The tag pattern has a treebank's tags, which raw text lacks. A
-# search's score depends on the corpus, since a larger one holds closer matches.
+# sentence that the corpus repeats can answer its own copy, whatever the method. A search's score depends on the corpus,
+# since a larger one holds closer matches.
 #
 # The PUD treebanks are translations of the same news and Wikipedia sentences, and here they come already cut into
 # words. Given raw Chinese, `distil` cuts it into characters, which no treebank can judge. Its choices were made on the

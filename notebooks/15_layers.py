@@ -35,7 +35,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import unbraid
@@ -202,7 +202,7 @@ show_table(peaks)
 #
 # A map can add in two ways. It can raise the **level** of the score, which matters to whoever uses the vectors. And it can
 # change the **order** of the layers, which matters to whoever asks where syntax is. To judge an order we need a reference,
-# and take a supervised linear probe: a logistic regression from a word's standardised vector to its label, on the same
+# and take a supervised linear probe: a ridge classifier from a word's standardised vector to its label, on the same
 # judging words, in three folds by sentence.
 
 
@@ -212,15 +212,12 @@ def supervised(name, sentences, asked, device):
     layers = encoder.dimensions(name)[0] + 1
     reader = encoder.load_encoder(Encoding(model=name, layers=tuple(range(layers))), device)
     states = probing.layer_states(reader, layers, sentences)[asked.index]
-    folds, accuracy = {"groups": asked["sentence"], "cv": GroupKFold(3)}, []
+    label, accuracy = asked["label"].to_numpy(str), []
+    folds = {"groups": asked["sentence"], "cv": GroupKFold(3)}
     for vectors in states.swapaxes(0, 1):
-        z, classifier = (
-            probing.standardiser(vectors)(vectors),
-            LogisticRegression(C=0.01, max_iter=500),
-        )
-        accuracy.append(
-            np.mean(cross_val_predict(classifier, z, asked["label"], **folds) == asked["label"])
-        )
+        z = probing.standardiser(vectors)(vectors)
+        guessed = cross_val_predict(RidgeClassifier(alpha=1000), z, label, **folds)
+        accuracy.append(np.mean(guessed == label))
     return accuracy
 
 
@@ -282,9 +279,8 @@ def for_meaning(table):
 
 
 rated = {called(*key): for_meaning(table) for key, table in tables.items() if "meaning" in table}
-meanings = pd.DataFrame([*rated.values()], [*rated])
 if rated:
-    show_table(meanings)
+    show_table(pd.DataFrame([*rated.values()], [*rated]))
 else:
     say("This run has no rated pairs. `layers.similarity` names a file of them, or `sts`.")
 
@@ -297,11 +293,11 @@ def verdict(depths, meaning_is_lower, raised, reordered):
     if any(meaning_is_lower):
         where += f", and meaning {'' if all(meaning_is_lower) else 'sometimes '}lower down"
     if not any(raised):
-        return f"Syntax peaks {where}; the map adds no clear gain."
-    level = "level" if all(raised) else "level for some"
-    order = "and order" if all(reordered) else "and for some order"
-    order = order if any(reordered) else "not order"
-    return f"Syntax peaks {where}; the map adds {level}, {order}."
+        return f"Syntax peaks {where}; a map adds no clear gain."
+    level = "raises the scores" if all(raised) else "raises some encoders' scores"
+    order = "and improves the layers' order" + ("" if all(reordered) else " in some")
+    order = order if any(reordered) else "but does not improve the layers' order"
+    return f"Syntax peaks {where}; a map {level}, {order}."
 
 
 # %%
@@ -319,7 +315,9 @@ reordered = orders["order_of_map"] > orders["order_of_raw"] + 0.1
 
 # %%
 twins, bars = peaks["untrained"].dropna(), peaks.rename(columns={"syntax": "value"})
-untrained = f" and {span(twins, '.0%')} untrained" if len(twins) else ""
+twin_names = "" if len(twins) == len(peaks) else f" ({listed(map(quoted, twins.index))})"
+untrained = f" and {span(twins, '.0%')} untrained{twin_names}" if len(twins) else ""
+meant = listed(f"{row['meaning_best_layer']} in {quoted(name)}" for name, row in rated.items())
 run.finding(
     verdict(depths, lower, peaks["low"] > peaks["raw_best"], reordered),
     f"At the best layer ({span(peaks['best_layer'], 'd')}), a word's closest has the same function "
@@ -327,7 +325,7 @@ run.finding(
     f"without a map{untrained}.",
     f"The layers' order agrees with a supervised probe's at {span(orders['order_of_map'], '.2f')}; "
     f"without the map, at {span(orders['order_of_raw'], '.2f')}.",
-    f"Meaning is best at layer {span(meanings['meaning_best_layer'], 'd')}." if rated else "",
+    f"Meaning is best at layer {meant}." if rated else "",
     bars={
         "Closest word has the same function: best layer, with its map": bars.assign(
             model="distilled"

@@ -25,14 +25,13 @@ def test_the_pages_raw_score_is_probes(notebook):
 def test_the_verdict_on_layers_follows_the_numbers(notebook):
     yes, no, some = [True, True], [False, False], [True, False]
     for case, said in [
-        (
-            ([0.5, 0.7], yes, yes, no),
-            "middle layers, and meaning lower down; the map adds level, n",
-        ),
+        (([0.5, 0.7], yes, yes, no), "middle layers, and meaning lower down; a map raises the"),
+        (([0.5, 0.7], yes, yes, no), "but does not improve the layers' order."),
         (([0.1, 0.9], some, some, some), "different depths, and meaning sometimes lower down"),
-        (([1, 1], no, some, some), "upper layers; the map adds level for some, and for some order"),
-        (([0, 0], [], yes, yes), "lower layers; the map adds level, and order."),
-        (([0, 0], [], no, yes), "the map adds no clear gain."),
+        (([1, 1], no, some, some), "upper layers; a map raises some encoders' scores, and"),
+        (([1, 1], no, some, some), "improves the layers' order in some."),
+        (([0, 0], [], yes, yes), "lower layers; a map raises the scores, and improves"),
+        (([0, 0], [], no, yes), "a map adds no clear gain."),
     ]:
         assert said in notebook["verdict"](*case)
 
