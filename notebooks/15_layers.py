@@ -125,7 +125,8 @@ by_hand(middle)
 # %% [markdown]
 # ## Every layer
 #
-# `unbraid.probe` does that for all layers from one pass of the encoder, on more sentences. It keeps up to 75 dimensions,
+# A hundred sentences are few for so many dimensions, so that map may gain nothing yet.
+# `unbraid.probe` does the same for all layers from one pass of the encoder, on more sentences. It keeps up to 75 dimensions,
 # counts function words less, and takes each sentence's mean away while it fits. Layer 0 is the embeddings. As a control it
 # does everything again with an **untrained twin**, the same network with fresh weights. The twin knows which pieces a word
 # has and where it stands, so its score is what the method gets from those alone.
@@ -315,9 +316,15 @@ reordered = orders["order_of_map"] > orders["order_of_raw"] + 0.1
 
 # %%
 twins, bars = peaks["untrained"].dropna(), peaks.rename(columns={"syntax": "value"})
+bars["model"] = "distilled"
 twin_names = "" if len(twins) == len(peaks) else f" ({listed(map(quoted, twins.index))})"
 untrained = f" and {span(twins, '.0%')} untrained{twin_names}" if len(twins) else ""
-meant = listed(f"{row['meaning_best_layer']} in {quoted(name)}" for name, row in rated.items())
+ties = {name: len(row["tied"].split()) for name, row in rated.items()}
+best = {name: f"layer {row['meaning_best_layer']}" for name, row in rated.items()}
+meant = listed(f"{best[n] if ties[n] <= 6 else 'no clear layer'} in {quoted(n)}" for n in rated)
+raw_bars = peaks["raw_best"].to_frame("value").assign(model="raw")
+
+# %%
 run.finding(
     verdict(depths, lower, peaks["low"] > peaks["raw_best"], reordered),
     f"At the best layer ({span(peaks['best_layer'], 'd')}), a word's closest has the same function "
@@ -325,14 +332,10 @@ run.finding(
     f"without a map{untrained}.",
     f"The layers' order agrees with a supervised probe's at {span(orders['order_of_map'], '.2f')}; "
     f"without the map, at {span(orders['order_of_raw'], '.2f')}.",
-    f"Meaning is best at layer {meant}." if rated else "",
+    f"Meaning is best at {meant}." if rated else "",
     bars={
-        "Closest word has the same function: best layer, with its map": bars.assign(
-            model="distilled"
-        ),
-        "The same for the best layer's raw vectors": peaks["raw_best"]
-        .to_frame("value")
-        .assign(model="raw"),
+        "Closest word has the same function: best layer, with its map": bars,
+        "The same with no map, at the raw vectors' best layer": raw_bars,
     },
     caption=f"Judged on {span([len(each.words) for each in data.values()], ',')} words, with 95% "
     "intervals over sentences."

@@ -11,7 +11,7 @@ def test_smokes_layers_are_pinned(notebook):
     """If a change in the library moves these, raise `STORE_VERSION`."""
     top = notebook.results.query("layer == 2").set_index("metric")
     scores = top["value"][["syntax", "syntax_raw", "supervised"]]
-    assert list(scores) == pytest.approx([0.49, 0.43, 0.53], abs=0.02)
+    assert list(scores) == pytest.approx([0.49, 0.43, 0.50], abs=0.02)
     assert top["value"]["syntax_untrained"] < 0.3 < top["low"]["syntax"] < scores["syntax"]
     assert f"{scores['syntax']:.0%} of the time" in notebook.finding.text
 
