@@ -323,11 +323,13 @@ NAMES |= {"role_vae": "role VAE", "vae": "plain VAE", "dsr_vae": "label-fed VAE"
 NAMES |= {"cvae": "conditional VAE", "text": "no edit"}
 written = swaps.filter(list(NAMES)).astype(object).map(mend_articles, na_action="ignore")
 scores = {way: judged(cuts, texts.fillna(swaps["text"])) for way, texts in written.items()}
-nats, tables = nats_of(written.sample(min(own.samples, len(swaps)), random_state=seed)), []
+some, tables = written.sample(min(own.samples, len(swaps)), random_state=seed), []
+nats = nats_of(some.drop(columns=list(rivals))).join([nats_of(some[[kind]]) for kind in rivals])
 for way, rows in scores.items():
     logs = pd.DataFrame({"perplexity": nats[way], "times_splice": nats[way] - nats["splice"]})
     tables += [means(rows, model=way), perplexities(logs, model=way)]
 tested = pd.concat(tables, ignore_index=True).assign(part="swaps")
+tested["low"] = tested["low"].clip(lower=0)
 show_intervals(tested)
 say(
     f"Brackets hold 95% intervals over the {len(swaps):,} pairs. Perplexity is that of "
@@ -346,7 +348,7 @@ groups = [("all", shares), *shares.groupby(swaps["factor"], sort=False)]
 by_factor = pd.concat(means(rows, factor=factor, part="factors") for factor, rows in groups)
 by_factor["model"] = np.where(by_factor["metric"] == "made", "swap", "role_vae")
 show_table(by_factor.pivot_table("value", ["model", "metric"], "factor", sort=False), digits=2)
-reasons = swaps["reason"].dropna().map(lambda reason: re.sub(r"'.*'", "…", reason))
+reasons = swaps["reason"].dropna().map(lambda reason: re.sub(r"\B'.*?'\B", "…", reason))
 show_table((reasons.value_counts().head(4) / len(swaps)).to_frame("share of the pairs"), digits=2)
 
 # %% [markdown]
@@ -382,8 +384,8 @@ show_table(shown.astype({"definitions": int, "dimensions": int}), digits=2)
 #
 # `unbraid.rewrite` leaves a gap where a factor is, or where it would go, and has the language model of notebook 12 fill
 # it with both sides in view. The labeller keeps a draft in which that factor, and no other, has changed. The baseline
-# **pastes** real spans from WordNet into the same gap, until one passes the same check. A third of the definitions
-# lack the factor, so that it has to be added.
+# **pastes** spans of WordNet's nouns and verbs, drawn by lot, into the same gap until one passes the same check. Supertypes
+# aside, a third of the definitions lack the factor, so that it has to be added.
 
 
 # %%
@@ -411,7 +413,7 @@ def rewritten(texts, factor, model_name, seed, device):
 
 # %% [markdown]
 # The labeller picks these outputs, so its agreement says only how often one was found. The shipped model's tagger picks
-# nothing, and is the judge. A missing text fails.
+# nothing, and is the judge. A missing text fails, and has no perplexity. The first draft is the model's before any choice.
 
 
 # %%
@@ -466,18 +468,18 @@ def verdict(role_vae, published):
 clean = tested.query("metric == 'clean'").set_index("model", drop=False)
 share, best = clean["value"], clean["value"][list(rivals)].idxmax()
 sentences = [
-    f"Swapping one block of its code puts in another definition's role, and keeps the rest, in "
-    f"{share['role_vae']:.0%} of pairs. Pasting the words that its own tagger marks does so in "
-    f"{share['splice']:.0%}. Codes without blocks, of {rivals[best].latent_size:,} dimensions to its "
-    f"{ours.latent_size:,}, reach {share[best]:.0%}."
+    f"Swapping one block of the role VAE's code brings in another definition's role, and keeps the "
+    f"rest, in {share['role_vae']:.0%} of pairs. Pasting the words that its own tagger marks does so in "
+    f"{share['splice']:.0%}. The published VAEs reach {share[best]:.0%}, with "
+    f"{rivals[best].latent_size:,} dimensions to its {ours.latent_size:,}."
 ]
 for rows in filled:
     found = rows.set_index(["metric", "model"])["value"]
     if {"rewrite", "pasted"} <= set(found["perplexity"].index):
         sentences.append(
-            f"With no donor, a language model rewrites one role alone in "
+            f"A language model writes one role anew, and keeps the rest, in "
             f"{found['tagger', 'rewrite']:.0%} of tries, against {found['tagger', 'pasted']:.0%} for "
-            f"pasted spans, at a perplexity of {found['perplexity', 'rewrite']:.0f} against "
+            f"pasted spans. Its perplexity is {found['perplexity', 'rewrite']:.0f}, and theirs "
             f"{found['perplexity', 'pasted']:.0f}."
         )
 
