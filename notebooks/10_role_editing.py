@@ -354,7 +354,7 @@ show_table((reasons.value_counts().head(4) / len(swaps)).to_frame("share of the 
 # %% [markdown]
 # ## What a decoder gives back
 #
-# No model can swap cleanly in a definition that it cannot write back unedited. Here is the share that comes back word
+# A model can hardly swap cleanly in a definition that it cannot write back unedited. Here is the share that comes back word
 # for word, with the size of each code. The role VAE also meets text of other kinds, of up to 60 words.
 
 
