@@ -177,8 +177,9 @@ def tabulated(measured, baseline="lstm"):
 
 
 def wide(results):
-    rows = results[results["part"] == "scores"].set_index(["corpus", "model", "metric"])["value"]
-    return rows.unstack(sort=False).rename_axis(columns=None)
+    rows = results[results["part"] == "scores"].set_index(["corpus", "model"])
+    table = rows.pivot(columns="metric", values="value").rename_axis(columns=None)
+    return table.loc[rows.index.unique(), rows["metric"].unique()]
 
 
 likelihood = []
@@ -396,23 +397,22 @@ drawn = pd.Series(words).sample(min(3, len(words)), random_state=seed)
 show_definitions(*sorted(RESERVED_HEADWORDS), *drawn)
 
 # %% [markdown]
-# The answer at the top has the two verdicts. For BLEU it gives the paper's best case, the largest gain of either VAE.
+# The answer at the top has the two verdicts, with the first corpus's numbers.
 
 # %%
 does = {"replicated": "beat", "in part": "sometimes beat", "not replicated": "do not beat"}
 does["inconclusive"] = "are not shown to beat"
-cost, sentence = wide(likelihood).loc[main], ours["bleu_sentence"]
-best = gaps.query("metric == 'bleu_sentence' and model in @vaes").nlargest(1, "value").iloc[0]
-there, strict = sentence[best.corpus], ours.loc[best.corpus, "bleu_corpus"]
+cost = wide(likelihood).loc[main]
+bleu, strict = ours.loc[main, "bleu_sentence"], ours.loc[main, "bleu_corpus"]
 where = {m: f"on {listed(rows['corpus'].map(called))}" for m, rows in won.groupby("model")}
 bound, free = cost.loc[vaes, ["perplexity", "reconstruction"]].map("{:.1f}".format).apply(listed)
 sentences = [
     f"On {called[main]} the LSTM's perplexity is {cost.perplexity['lstm']:.1f}, and theirs at most {bound}, or {free} "
     f"if their codes come free. Trained for the bound, one gets {cost.perplexity['vae (weight 1)']:.1f}.",
     f"On BLEU the label-fed VAE wins {where.get('dsr_vae', 'nowhere')}, the plain VAE {where.get('vae', 'nowhere')}.",
-    f"At best, the {called[best.model]} gets {there[best.model]:.1f} against {there['lstm']:.1f} on {called[best.corpus]}, "
-    f"where a constant definition gets {there['constant']:.1f} and the nearest word's {there['nearest_neighbour']:.1f}. "
-    f"By corpus BLEU, that is {strict[best.model]:.1f} against {strict['lstm']:.1f}.",
+    f"On {called[main]} the former gets {bleu['dsr_vae']:.1f} against {bleu['lstm']:.1f}, "
+    f"where a constant definition gets {bleu['constant']:.1f} and the nearest word's {bleu['nearest_neighbour']:.1f}. "
+    f"By corpus BLEU, it gets {strict['dsr_vae']:.1f} against {strict['lstm']:.1f}.",
 ]
 
 # %%

@@ -47,6 +47,14 @@ def test_bleu_takes_a_string_or_a_list_of_words(notebook):
     assert typed[0].endswith("36.8")  # every n-gram matches, and the brevity penalty is 1/e
 
 
+def test_a_table_keeps_each_value_in_its_row_when_the_corpora_are_interleaved(notebook):
+    rows = [("b", "lstm", "x"), ("a", "lstm", "x"), ("b", "lstm", "y"), ("b", "floor", "y")]
+    rows += [("a", "lstm", "y"), ("a", "floor", "y")]
+    results = pd.DataFrame(rows, columns=["corpus", "model", "metric"])
+    table = notebook["wide"](results.assign(part="scores", value=range(6))).loc[["b", "a"]]
+    assert [table.loc[row[:2], row[2]] for row in rows] == list(range(6))
+
+
 def test_the_verdict_follows_the_numbers(notebook):
     cases = [([True, True], 0.2), ([False, True], 0), ([False] * 2, 0.04), ([False] * 2, 0.06)]
     said = [notebook["verdict"](wins, largest, 0.1) for wins, largest in cases]
@@ -91,6 +99,8 @@ def test_a_glossary_of_ones_own_stands_beside_another_corpus_and_other_vectors(w
     names = Executed(NAME, tmp_path, f"settings = {changes}")
     found = names.results.query("metric == 'perplexity'").set_index(["corpus", "model"])["value"]
     assert found["own", "lstm (other vectors)"] != found["own", "lstm"] != found["wordnet", "lstm"]
+    shown = names["ours"]["perplexity"].dropna()
+    assert dict(shown) == pytest.approx(dict(found[shown.index]), rel=1e-4)
     assert "your glossary" in names.finding.text
     assert all(claim.found.endswith("of 4") for claim in names.finding.claims)
 
