@@ -113,7 +113,7 @@ show_source(Parser.loss)
 # | `lda` | ours: the closed-form map from the same parallel sentences |
 # | `distilled` | ours: the triplet map with the start, shifts and dropout that the profile gives it |
 #
-# The first four are the paper's, and `parsing.our_maps` says which of the others run. We call the first three the
+# The first four are the paper's, and `parsing.our_maps` says which of ours get a curve too. We call the first three the
 # **rivals**. `pca` and `learned` ask whether having fewer dimensions is all that helps.
 
 # %%
@@ -128,7 +128,8 @@ bare = run.but({"syntax": {"shift": 0, "function_weight": 1, "triplets.dropout":
 maps = Maps(run, originals)
 matrices = {"full": None, "pca": maps.named("pca").matrix, "learned": None}
 matrices["as_published"] = Maps(bare, originals).random_start().matrix
-matrices |= {name: maps.named(name).matrix for name in used.our_maps}
+matrices |= {name: maps.named(name).matrix for name in ("lda", "distilled")}
+inputs = [*rivals, "as_published", *dict.fromkeys(used.our_maps)]
 
 # %% [markdown]
 # Every input meets the same trees. A **draw** is a random order of the training set. Each size takes its trees from the
@@ -150,7 +151,8 @@ def sample(part, count, draw=0):
     return encoded([pools[part][row] for row in drawn(pools[part], count, draw)])
 
 
-train, dev = [sample("train", sizes[-1], draw) for draw in draws], sample("dev", 200)
+train = [sample("train", sizes[-1], draw) for draw in draws]
+dev = sample("dev", min(200, 4 * sizes[0]))
 test = encoded(treebanks.reported_trees(run))
 test = test.subset(drawn(test.trees, used.test_sample))
 
@@ -189,18 +191,22 @@ def outcome(name, size, tuning, draw=0, **changes):
 
 # %%
 grid = [Tuning(*each) for each in product(used.learning_rates, used.input_dropouts)]
-tried = {name: [max(outcome(name, sizes[0], each)["dev"]) for each in grid] for name in matrices}
+tried = {name: [max(outcome(name, sizes[0], each)["dev"]) for each in grid] for name in inputs}
 picks = {name: grid[np.argmax(scores)] for name, scores in tried.items()}
 say(f"LAS on {len(dev.trees)} dev sentences, after training on {sizes[0]}:")
 show_table(pd.DataFrame(tried, pd.MultiIndex.from_tuples(grid, names=Tuning._fields)).T, digits=1)
 
 # %%
-cells = product(draws, sizes, matrices)
+cells = product(draws, sizes, inputs)
 found = {(name, size, draw): outcome(name, size, picks[name], draw) for draw, size, name in cells}
-shape = used.parser
+shape, groups = used.parser, len(originals.sentences)
+scale = {"layers": shape.layers, "hidden_size": shape.hidden_size, "groups": groups}
+show_table(
+    pd.DataFrame([[*scale.values()], [3, 400, 150_000]], ["this run", "published"], [*scale])
+)
 say(
-    f"The BiLSTM is {shape.layers} deep and {shape.hidden_size} wide (published: 3 and 400). With "
-    f"{listed(sizes)} trees it trains for about {listed(map(steps, sizes))} steps of "
+    f"Those are the BiLSTM's size, and the groups of parallel sentences behind the maps. With "
+    f"{listed(sizes)} trees a parser trains for about {listed(map(steps, sizes))} steps of "
     f"{shape.batch_size} sentences. Scores are on {len(test.trees):,} sentences, with "
     f"{treebanks.describe_treebank(run)}."
 )
@@ -248,6 +254,7 @@ def curves_figure(tables):
     return figure
 
 
+# %%
 spread = f"the mean of {len(draws)} draws" if len(draws) > 1 else "one draw"
 run.figure(
     "curves",
@@ -276,7 +283,7 @@ def resampled(name, size):
     return weights @ np.mean(each, axis=0) / weights.sum(axis=1)
 
 
-las = {name: pd.DataFrame({size: resampled(name, size) for size in sizes}) for name in matrices}
+las = {name: pd.DataFrame({size: resampled(name, size) for size in sizes}) for name in inputs}
 best_rival = np.max([las[name] for name in rivals], axis=0)
 
 # %% [markdown]
@@ -296,7 +303,7 @@ def lead(name):
     return pd.DataFrame({"value": gaps.iloc[0], "low": low, "high": high})
 
 
-leads = {name: lead(name) for name in matrices if name not in rivals}
+leads = {name: lead(name) for name in inputs if name not in rivals}
 ours, strongest = leads["as_published"], means.loc["las"].loc[rivals].idxmax()
 leads = pd.concat(leads | {"as_published": ours.assign(published=theirs, rival=strongest)})
 show_table(leads.rename(columns={"value": "lead"}), digits=1)
@@ -307,18 +314,23 @@ show_table(leads.rename(columns={"value": "lead"}), digits=1)
 # A large parser that is stopped early might rank its inputs by how fast they are learnt, and not by what they hold. Two
 # checks, on dev, for the first draw at both ends of the curve. `late_gain` is what the last third of training adds to
 # LAS. And a **narrow** parser, with one layer and a quarter of each width, gets twice the steps and the same picks.
+# It is cheap, so it always reads our maps too, with the pick of `as_published` if they have none.
 
 # %%
 widths = ("hidden_size", "arc_size", "label_size")
 narrow = {name: max(4, getattr(shape, name) // 4) for name in widths}
 narrow["layers"], checks = min(1, shape.layers), {}
-for name, size in product(published.index, sorted({sizes[0], sizes[-1]})):
-    looks = found[name, size, 0]["dev"]
-    small = outcome(name, size, picks[name], steps=2 * steps(size), **narrow)["dev"]
-    checks[name, size] = {"dev_las": max(looks), "narrow_dev_las": max(small)}
-    checks[name, size]["late_gain"] = max(looks) - max(looks[:2])
+for name, size in product(matrices, sorted({sizes[0], sizes[-1]})):
+    pick = picks.get(name, picks["as_published"])
+    small = outcome(name, size, pick, steps=2 * steps(size), **narrow)
+    checks[name, size] = {"narrow_dev_las": max(small["dev"])}
+    if name in inputs:
+        looks = found[name, size, 0]["dev"]
+        checks[name, size] |= {"dev_las": max(looks), "late_gain": max(looks) - max(looks[:2])}
 checks = pd.DataFrame(checks).T.rename_axis(["model", "train_size"])
-show_table(checks.unstack().loc[published.index], digits=1)
+on_dev = checks.sub(checks.loc[rivals].groupby("train_size").max(), level="train_size")
+checks = checks.assign(narrow_dev_lead=on_dev["narrow_dev_las"], dev_lead=on_dev["dev_las"])
+show_table(checks, digits=1)
 
 
 # %%
@@ -326,12 +338,15 @@ def signed(values):
     return listed(f"{value:+.1f}" for value in values)
 
 
-on_dev = checks.loc["as_published"] - checks.loc[rivals].groupby("train_size").max()
-gap = checks["dev_las"] - checks["narrow_dev_las"]
+gap, late = checks["dev_las"] - checks["narrow_dev_las"], checks["late_gain"]
+narrow_lead = checks["narrow_dev_lead"]
+ends = listed(late["full"].index)
 say(
-    f"Against the narrow parser, the main one scores from {gap.min():+.1f} to {gap.max():+.1f} LAS, "
-    f"and {gap.mean():+.1f} on average. With {listed(on_dev.index)} trees, the map's lead on dev is "
-    f"{signed(on_dev['dev_las'])} with the main parser, and {signed(on_dev['narrow_dev_las'])} with the narrow one."
+    f"The main parser scores from {gap.min():+.1f} to {gap.max():+.1f} LAS against the narrow one. "
+    f"With {ends} trees, the last third adds {signed(late['as_published'])} for `as_published`, and "
+    f"{signed(late['full'])} for `full`: the input that is still gaining more loses more by a short "
+    f"schedule. Under the narrow parser, the lead of `as_published` is {signed(narrow_lead['as_published'])}. "
+    f"A dev set of {len(dev.trees)} sentences is only a rough guide."
 )
 
 # %% [markdown]
@@ -344,7 +359,7 @@ say(
 # %%
 def show_mistakes(row, size=sizes[0]):
     gold, rows = test.trees[row], []
-    for name in matrices:
+    for name in inputs:
         tree = parsed(name, size)[row]
         wrong = np.not_equal(tree.heads, gold.heads) | np.not_equal(tree.labels, gold.labels)
         rows.append([([name], []), (gold.words, list(np.flatnonzero(wrong)))])
@@ -368,9 +383,9 @@ def verdict(value, low, high, published):
         return "inconclusive", f"This run cannot tell whether the syntax map helps {topic}."
     word = "inconclusive" if published is None else by_size(value, published)
     if value < 0:
-        return word, f"The syntax map does not help {topic}."
-    less = ", but less than published" if word == "in part" else ""
-    return word, f"The syntax map helps {topic}{less}."
+        return word, f"Trained as published, the syntax map does not help {topic}."
+    less = ", but less than reported" if word == "in part" else ""
+    return word, f"Trained as published, the syntax map helps {topic}{less}."
 
 
 # %%
@@ -390,15 +405,17 @@ show_table(pd.DataFrame([dict(claim)]).drop(columns=["source", "value"]), index=
 each = signed(ours["value"].drop("mean"))
 run.finding(
     headline,
-    f"With {listed(sizes)} training trees, the map trained as published scores {each} LAS (words with "
-    "the right head and label) against the best of full vectors, PCA and a learned reduction.",
+    f"With {listed(sizes)} trees, it scores {each} LAS against the best of full vectors, PCA and a "
+    f"learned reduction, in a parser {shape.layers} deep and {shape.hidden_size} wide.",
     f"The mean is {mean:+.1f} (95% interval {low:+.1f} to {high:+.1f})"
     + (f"; the paper's is {theirs['mean']:+.1f}." if shared else "."),
-    f"The parser's BiLSTM is {shape.layers} deep and {shape.hidden_size} wide.",
+    f"Our maps have {groups:,} sentence groups, theirs 150,000.",
+    f"In a rough check with a narrow parser, our own variant scores {signed(narrow_lead['distilled'])} "
+    f"with {ends} trees.",
     bars={"The map's lead over its best rival, in LAS": ours.assign(model="as_published")},
     labels={str(size): f"{size} trees" for size in sizes},
     form="+.1f",
-    caption=f"Each bar is {spread} of training trees. Lines are 95% intervals over "
+    caption=f"LAS is the percentage of words with the right head and label. Each bar is {spread} of training trees. Lines are 95% intervals over "
     f"{count:,} test sentences, and do not cover the luck of the draw.",
     claims=[claim],
 )
@@ -442,8 +459,9 @@ run.finding(
 # %%
 gaps = leads.rename_axis(["model", "train_size"]).reset_index().assign(metric="lead")
 gaps.loc[gaps["train_size"] == "mean", ["metric", "train_size"]] = "mean_lead", None
-rows = pd.concat([results, gaps, checks.melt(var_name="metric", ignore_index=False).reset_index()])
-run.finish(rows.assign(treebank=treebanks.treebank_name(run)))
+dev_rows = checks.melt(var_name="metric", ignore_index=False).dropna().reset_index()
+rows = pd.concat([results, gaps, dev_rows])
+run.finish(rows.assign(treebank=treebanks.treebank_name(run), **scale))
 
 # %% tags=["setup"]
 opening.show(run)

@@ -63,7 +63,7 @@ def test_las_is_that_of_the_parses_and_the_lead_is_over_the_best_rival(notebook)
     ("numbers", "word", "said"),
     [
         ((2, 1, 3, 3), "replicated", "helps a parser that has few trees."),
-        ((1, 0.5, 1.5, 3), "in part", "less than published"),
+        ((1, 0.5, 1.5, 3), "in part", "less than reported"),
         ((2, -1, 5, 3), "inconclusive", "cannot tell"),
         ((-1, -2, -0.5, 3), "not replicated", "does not help"),
         ((2, 1, 3, None), "inconclusive", "helps a parser that has few trees."),
