@@ -80,7 +80,7 @@ settings:
   layers:
     encoders: [google-bert/bert-base-uncased, FacebookAI/roberta-base, openai-community/gpt2]
     languages: [German, Finnish]
-    without_twin: [FacebookAI/roberta-base, openai-community/gpt2, German, Finnish]
+    without_twin: [FacebookAI/roberta-base, openai-community/gpt2]
     other_sentences: 400
     pairs: 600
 
