@@ -38,7 +38,7 @@ settings:
 
   # Definition modelling: notebooks 06 and 12.
   modelling:
-    corpora: [wiktionary, wikipedia]
+    corpora: [wiktionary]
     train_size: 60000
     other_train_size: 15000
     valid_words: 200
@@ -48,9 +48,10 @@ settings:
     training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}
     pretraining: {source: wikipedia_articles, sentences: 30000, training: {epochs: 1, learning_rate: 0.005}}
     flan:
-      train_size: 14000
+      train_size: 320
+      test_words: 250
       model: {hints: 1, dropout: 0}
-      training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50, validate_every: 220}
+      training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50}
   defining: {test_words: 240, greedy_words: 60, held_out: 48, shaped_words: 4, ambiguous_words: 12}
 
   # Syntax: notebooks 07 to 09.
