@@ -320,7 +320,8 @@ for x, rows in {"latent_size": sized, "grouping": main[main["controlled"]]}.item
 # ## The paper's four claims
 #
 # Each comes to some differences that should be positive. The first two are judged on the widest cells that have several seeds,
-# on z-diff and explicitness, which the paper finds improved throughout. For size, the interval is over the small models. A claim
+# on z-diff and explicitness, which the paper finds improved throughout. The other two take the metrics of the figures as
+# well, and for size the interval is over the small models. A claim
 # is *replicated* if every interval lies above zero, *in part* if some do, and *not replicated* if none does and some lie below.
 # Models that saw under 10,000 definitions, or ignore their codes, decide nothing.
 
@@ -339,7 +340,7 @@ for model in ("dsr_vae", "cvae"):
 
 # %%
 three = ["vae", "dsr_vae", "cvae"]
-for metric in ("z_diff", "explicitness", "disentanglement", "modularity"):
+for metric in ("z_diff", "explicitness", "mig", "disentanglement", "modularity"):
     rows = main.query("metric == @metric and model in @three")
     by = rows[rows["controlled"]].pivot_table("margin", "seed", "grouping")
     if {*"1234"} <= set(by):
@@ -349,7 +350,7 @@ for metric in ("z_diff", "explicitness", "disentanglement", "modularity"):
         else:
             gaps["groupings", "syntactic − semantic", metric] = syntactic
     by = rows[rows["grouping"] == grouping].pivot_table("margin", "model", "latent_size")
-    if metric != "modularity" and by.shape[1] > 1:
+    if by.shape[1] > 1:
         gaps["size", "largest − small", metric] = (
             by.iloc[:, :-1].rsub(by.iloc[:, -1], axis=0).stack()
         )

@@ -26,7 +26,8 @@ def bars_figure(shown: Sequence[Panel]) -> Figure:
             ax.annotate(text, end, (4, 0), textcoords="offset points", va="center")
         ax.set_yticks(range(len(panel.bars)), [bar.label for bar in panel.bars], size=10.5)
         ax.set(xticks=[], ylim=(len(panel.bars) - 0.5, -0.5), xmargin=0.16)
-        if panel.form == ".0%" and all(0 <= bar.value <= 1 for bar in panel.bars):
+        values = [bar.value for bar in panel.bars]
+        if min(values) >= 0 and (0 if panel.form == ".0%" else 0.3) <= max(values) <= 1:
             ax.set_xlim(0, 1.16)
         ax.spines["bottom"].set_visible(False)
         ax.tick_params(length=0)

@@ -43,7 +43,7 @@ def _columns(head: Rows, body: Rows) -> str:
 
 def tabular(table: Tag) -> str:
     head, body = grid(table)
-    lines, seen = [], set()
+    lines, seen = [], set[int]()
     for row in head + body:
         cells = [next(same) for _, same in groupby(row, id)]
         lines.append(
