@@ -54,6 +54,7 @@ from unbraid.syntax.parser import (
     train_parser,
 )
 
+# %% tags=["setup"]
 run = Run("09_parsing_probe", profile, settings, out)
 used, seed = run.settings.parsing, run.settings.seed
 sizes, draws = sorted(set(used.train_sizes)), range(used.subsets)
