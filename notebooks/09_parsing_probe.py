@@ -373,16 +373,22 @@ show_mistakes(np.abs(test.lengths - 14).argmin())
 # ## The paper's claim
 #
 # It is *replicated* if the map as published has at least half of the published mean lead, and *in part* if it has less.
-# It is *inconclusive* if the interval holds zero, or if the run has none of the paper's sizes.
+# It is *inconclusive* if the interval holds zero, or if the run has none of the paper's sizes. Nor does a deficit decide
+# anything if it is smaller than what the map **made up** on the full vectors in the last third of training.
 
 
 # %%
-def verdict(value, low, high, published):
+def verdict(value, low, high, published, made_up=0):
     """The word for the claim, and the headline. `published` is None if there is no such lead."""
     topic = "a parser that has few trees"
     if low <= 0 <= high:
         return "inconclusive", f"This run cannot tell whether the syntax map helps {topic}."
     word = "inconclusive" if published is None else by_size(value, published)
+    if -made_up < value < 0:
+        return (
+            "inconclusive",
+            f"The syntax map trails in {topic}, but training was too short to tell.",
+        )
     if value < 0:
         return word, f"Trained as published, the syntax map does not help {topic}."
     less = ", but less than reported" if word == "in part" else ""
@@ -391,12 +397,13 @@ def verdict(value, low, high, published):
 
 # %%
 mean, low, high = ours.loc["mean"]
-word, headline = verdict(mean, low, high, theirs["mean"] if shared else None)
+made_up = (late["as_published"] - late["full"]).mean()
+word, headline = verdict(mean, low, high, theirs["mean"] if shared else None, made_up)
 claim = Claim(
     source="Ravfogel et al.",
     claim="Distilled vectors help a parser that has few trees",
     published=f"{theirs['mean']:+.1f} LAS, mean of {listed(shared)} trees" if shared else "",
-    found=f"{mean:+.1f} LAS ({low:+.1f} to {high:+.1f})",
+    found=f"{mean:+.1f} LAS ({low:+.1f} to {high:+.1f}); {made_up:+.1f} made up late",
     verdict=word,
     value=mean,
 )
@@ -406,18 +413,18 @@ show_table(pd.DataFrame([dict(claim)]).drop(columns=["source", "value"]), index=
 each = signed(ours["value"].drop("mean"))
 run.finding(
     headline,
-    f"With {listed(sizes)} trees, it scores {each} LAS against the best of full vectors, PCA and a "
+    f"With {listed(sizes)} trees, the map as published scores {each} LAS against the best of full vectors, PCA and a "
     f"learned reduction, in a parser {shape.layers} deep and {shape.hidden_size} wide.",
     f"The mean is {mean:+.1f} (95% interval {low:+.1f} to {high:+.1f})"
     + (f"; the paper's is {theirs['mean']:+.1f}." if shared else "."),
-    f"Our maps have {groups:,} sentence groups, theirs 150,000.",
+    f"In the last third of training it gained {made_up:+.1f} on the full vectors.",
     f"In a rough check with a narrow parser, our own variant scores {signed(narrow_lead['distilled'])} "
     f"with {ends} trees.",
     bars={"The map's lead over its best rival, in LAS": ours.assign(model="as_published")},
     labels={str(size): f"{size} trees" for size in sizes},
     form="+.1f",
     caption=f"LAS is the percentage of words with the right head and label. Each bar is {spread} of training trees. Lines are 95% intervals over "
-    f"{count:,} test sentences, and do not cover the luck of the draw.",
+    f"{count:,} test sentences, and do not cover the luck of the draw. Our maps have {groups:,} sentence groups, theirs 150,000.",
     claims=[claim],
 )
 

@@ -66,6 +66,7 @@ def test_las_is_that_of_the_parses_and_the_lead_is_over_the_best_rival(notebook)
         ((1, 0.5, 1.5, 3), "in part", "less than reported"),
         ((2, -1, 5, 3), "inconclusive", "cannot tell"),
         ((-1, -2, -0.5, 3), "not replicated", "does not help"),
+        ((-1, -2, -0.5, 3, 1.5), "inconclusive", "too short to tell"),
         ((2, 1, 3, None), "inconclusive", "helps a parser that has few trees."),
     ],
 )
