@@ -13,7 +13,7 @@ from unbraid.pipeline.finding import by_size, read_findings
 from unbraid.settings.project import CHECKOUT, NOTEBOOKS, notebook_names, parts
 
 LAPTOP = CHECKOUT / "outputs" / "laptop"
-NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?%?")
+NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?%?")
 
 
 @pytest.mark.parametrize("name", notebook_names())

@@ -1,1 +1,1 @@
-"""Stages from seed sentences to the distilled map and its parser."""
+"""Stages from original sentences to the maps, and the treebanks that judge them."""
