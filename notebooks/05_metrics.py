@@ -320,7 +320,7 @@ for x, rows in {"latent_size": sized, "grouping": main[main["controlled"]]}.item
 # ## The paper's four claims
 #
 # Each comes to some differences that should be positive. The first two are judged on the widest cells that have several seeds,
-# on z-diff and explicitness, which the paper finds improved throughout. The other two take the metrics of the figures as
+# on z-diff and, where the cells have it, explicitness, which the paper finds improved throughout. The other two take the metrics of the figures as
 # well, and for size the interval is over the small models. A claim
 # is *replicated* if every interval lies above zero, *in part* if some do, and *not replicated* if none does and some lie below.
 # Models that saw under 10,000 definitions, or ignore their codes, decide nothing.

@@ -410,10 +410,13 @@ sentences = [
     f"On {called[main]} the LSTM's perplexity is {cost.perplexity['lstm']:.1f}, and theirs at most {bound}, or {free} "
     f"if their codes come free. Trained for the bound, one gets {cost.perplexity['vae (weight 1)']:.1f}.",
     f"On BLEU the label-fed VAE wins {where.get('dsr_vae', 'nowhere')}, the plain VAE {where.get('vae', 'nowhere')}.",
-    f"On {called[main]} the former gets {bleu['dsr_vae']:.1f} against {bleu['lstm']:.1f}, "
+    f"On {called[main]} they get {bleu['dsr_vae']:.1f} and {bleu['vae']:.1f} against {bleu['lstm']:.1f}, "
     f"where a constant definition gets {bleu['constant']:.1f} and the nearest word's {bleu['nearest_neighbour']:.1f}. "
-    f"By corpus BLEU, it gets {strict['dsr_vae']:.1f} against {strict['lstm']:.1f}.",
+    f"By corpus BLEU, the former gets {strict['dsr_vae']:.1f} against {strict['lstm']:.1f}.",
 ]
+for name, own in ours["bleu_sentence"].groupby(level=0):
+    if name != main and own[name, "constant"] > own[name][vaes].max():
+        sentences.append(f"On {called[name]} a constant definition beats both.")
 
 # %%
 rows = results[results["corpus"] == main].set_index(["metric", "model"], drop=False).sort_index()

@@ -432,15 +432,19 @@ if used.triplets.start == "lda":
 label, word = (table.loc[list(names), metric] for metric in ("same_label", "same_word"))
 ours = [name for name, on in [("dropout", used.triplets.dropout), ("shifts", used.shift)] if on]
 loss = "the published triplet loss" + (f", with our {listed(ours)}" if ours else "")
-without = changes["same_label"].get(("as published", everything)) if ours else None
-aside = "" if without is None else f" Without our additions, as published, it is {without:.0%}."
+row, aside = ("as published", everything), ""
+if ours and row in changes.index:
+    aside = (
+        "Without our additions, as published, the two are {same_label:.0%} and {same_word:.0%}."
+    ).format(**changes.loc[row])
 
 # %%
 run.finding(
     verdict(gains["all"]["same_label"], gains["all"]["same_word"], margin),
     f"A word's nearest neighbour has the same grammatical function {label['random_start']:.0%} of the "
-    f"time after a map trained by {loss}, against {label['raw']:.0%} before.{aside}",
+    f"time after a map trained by {loss}, against {label['raw']:.0%} before.",
     f"The neighbour is the same word {word['random_start']:.0%} of the time, against {word['raw']:.0%}.",
+    aside,
     f"LDA on the same sentences, with no training loop, gets {label['lda']:.0%} on function.",
     bars={
         "Sentences: nearest word has the same function": label,

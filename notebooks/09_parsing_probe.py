@@ -417,9 +417,9 @@ run.finding(
     f"learned reduction, in a parser {shape.layers} deep and {shape.hidden_size} wide.",
     f"The mean is {mean:+.1f} (95% interval {low:+.1f} to {high:+.1f})"
     + (f"; the paper's is {theirs['mean']:+.1f}." if shared else "."),
-    f"In the last third of training it gained {made_up:+.1f} on the full vectors.",
-    f"In a rough check with a narrow parser, our own variant scores {signed(narrow_lead['distilled'])} "
-    f"with {ends} trees.",
+    f"On dev, the last third of training added {made_up:+.1f} more to it than to the full vectors.",
+    f"In a narrow parser, on dev, its lead is {signed(narrow_lead['as_published'])} with {ends} trees, "
+    f"and our variant's {signed(narrow_lead['distilled'])}.",
     bars={"The map's lead over its best rival, in LAS": ours.assign(model="as_published")},
     labels={str(size): f"{size} trees" for size in sizes},
     form="+.1f",

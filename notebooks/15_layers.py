@@ -317,7 +317,7 @@ reordered = orders["order_of_map"] > orders["order_of_raw"] + 0.1
 # %%
 twins, bars = peaks["untrained"].dropna(), peaks.rename(columns={"syntax": "value"})
 bars["model"] = "distilled"
-twin_names = "" if len(twins) == len(peaks) else f" ({listed(map(quoted, twins.index))})"
+twin_names = "" if len(twins) == len(peaks) else f" (in {len(twins)} of the {len(peaks)} runs)"
 untrained = f" and {span(twins, '.0%')} untrained{twin_names}" if len(twins) else ""
 ties = {name: len(row["tied"].split()) for name, row in rated.items()}
 best = {name: f"layer {row['meaning_best_layer']}" for name, row in rated.items()}
