@@ -517,9 +517,11 @@ shares = shares[["lead", "lead_on_words_alone", "remains"]].reset_index()
 run.finish(
     sweep.drop(columns=["controlled", "margin", "cells"]).assign(part="sweep"),
     baselines.assign(part="baselines"),
-    *audits,
-    contrasts.assign(part="contrasts"),
-    shares.melt(["cells", "model"], var_name="metric").dropna().assign(part="leads"),
+    *(table.assign(corpus=corpus.name) for table in audits),
+    contrasts.assign(part="contrasts", corpus=corpus.name),
+    shares.melt(["cells", "model"], var_name="metric")
+    .dropna()
+    .assign(part="leads", corpus=corpus.name),
 )
 
 # %% tags=["setup"]

@@ -3,7 +3,6 @@
 import pytest
 
 from unbraid.corpora.contacts import has_contact_details
-from unbraid.pipeline.export import gathered
 from unbraid.report.display import WITHHELD, show_marked, show_text
 
 PRIVATE = [
@@ -25,10 +24,11 @@ def test_contact_details_are_told_from_other_numbers_and_names(text):
 
 
 def test_an_example_with_contact_details_is_not_shown():
-    token = gathered.set(shown := {})
-    show_marked([[(["Call", "555", "-", "0143"], [0]), (["Call", "home"], [0])]])
-    show_text("Call   202   555   0143\nCall   home")
-    gathered.reset(token)
-    texts = [data["text/plain"] for data, _ in shown.values()]
+    with pytest.MonkeyPatch.context() as patch:
+        shown = []
+        patch.setattr("unbraid.pipeline.export.display", lambda data, **_: shown.append(data))
+        show_marked([[(["Call", "555", "-", "0143"], [0]), (["Call", "home"], [0])]])
+        show_text("Call   202   555   0143\nCall   home")
+    texts = [data["text/plain"] for data in shown]
     assert texts == [f"{WITHHELD} | [Call] home", f"{WITHHELD}\nCall   home"]
     assert "0143" not in str(shown)

@@ -129,6 +129,7 @@ def test_a_setting_that_no_chosen_notebook_reads_is_pointed_out():
         "device",
         "cluster",
         "plugins",
+        "own",
     }
 
 

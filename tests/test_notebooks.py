@@ -97,7 +97,9 @@ def test_the_run_leaves_a_book_with_every_formula_set_and_every_claim_judged(smo
         assert (smoke / "tables" / f"{name}_1.tex").exists()
     figures = smoke / "figures"
     assert {path.stem for path in figures.glob("*.png")} == {p.stem for p in figures.glob("*.pdf")}
-    assert "Not run" not in (smoke / "book" / "00_overview.html").read_text("utf-8")
+    overview = pd.read_csv(smoke / "results" / "00_overview.csv").set_index("metric")
+    assert overview.loc["notebooks_read", "value"] == len(notebook_names()) - 1
+    assert set(overview["model"]) == {"unbraid", "Carvalho et al.", "Ravfogel et al."}
 
 
 def test_a_second_run_computes_nothing(smoke, command, tmp_path):

@@ -23,6 +23,7 @@ NAMES, FLAGS, DEFAULTS, OUTPUTS, SETTINGS = (
 TEXT = "a small tree with white flowers"
 # `STORE_VERSION` was raised for these.
 NEW_DEFAULTS = {f"defining.model.{name}" for name in ("drafts", "entries", "temperature")}
+NEW_DEFAULTS |= {"defining.judge"}
 PASSED_ON = {  # keywords that are taken through **options, and are tried below
     "define": ["seed", "device", "settings"],
     "define_file": ["term_column", "header", "delimiter", "encoding", "sheet"],

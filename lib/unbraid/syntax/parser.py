@@ -130,7 +130,7 @@ class Parser(nn.Module):
     def label_scores(self, children: Tensor, governors: Tensor, heads: Tensor) -> Tensor:
         """(batch, words, labels), for the arcs from the given heads, (batch, words)."""
         chosen = governors.gather(1, heads[..., None].expand_as(children))
-        forms = torch.tensordot(_with_one(children), self.label, dims=1)
+        forms = (_with_one(children) @ self.label.flatten(1)).unflatten(-1, self.label.shape[1:])
         return (forms * _with_one(chosen)[..., None, :]).sum(-1)
 
     def loss(self, batch: Treebank) -> Tensor:
