@@ -18,7 +18,7 @@ from unbraid.runtime.progress import notice
 
 # Raise it when a change in the library alters anything stored. The tests that pin the numbers of
 # `smoke` say when.
-STORE_VERSION = 3
+STORE_VERSION = 4
 MANIFEST = "manifest.json"
 LARGE_FILE = 16 << 20  # bytes
 Inputs = Mapping[str, object]  # whatever `keys.fingerprint` takes
