@@ -35,7 +35,9 @@ def test_the_wheel_works_outside_the_checkout(unpacked, command, tmp_path):
     assert used.strip() == b"a small tree"
     result = command("run", "smoke", "--only", "00", cwd=tmp_path, **path)
     assert result.returncode == 0, result.stderr
-    assert "not run" in (tmp_path / "outputs/smoke/book/00_overview.html").read_text("utf-8")
+    assert "<em>Not run.</em>" in (tmp_path / "outputs/smoke/book/00_overview.html").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.slow
@@ -48,7 +50,7 @@ def test_a_researchers_own_vae_reaches_table_4_with_no_checkout(unpacked, comman
     result = command(*words.split(), cwd=tmp_path, PYTHONPATH=str(unpacked))
     assert result.returncode == 0, result.stderr
     tables = [path.read_text("utf-8") for path in (tmp_path / "run/tables").glob("05_*.csv")]
-    assert any("published" in table and "free_bits,this run" in table for table in tables)
+    assert any("published" in table and ",free_bits,0." in table for table in tables)
 
 
 def test_the_citation_has_this_version_and_both_papers():
