@@ -109,14 +109,18 @@ def run_sweep(
 
 def _scores(plan: Plan, cell: Cell) -> pd.DataFrame | None:
     """Its scores. If they are of the first release, those that its metrics had right."""
+    if folder := _finished(plan, cell, cell_key(plan.settings, cell)):
+        return _read_scores(folder).assign(outdated=False)
     as_released = cell._replace(by_epoch=cell.by_epoch or cell.variant == "wide")
-    keys = {False: cell_key(plan.settings, cell), True: cell_key(plan.settings, as_released, 1)}
-    for outdated, key in keys.items():
-        if folder := _finished(plan, cell, key):
-            table = pd.read_csv(folder / CELL_SCORES, dtype={"grouping": str})
-            wrong = table["metric"].isin(_CORRECTED) | (table["control"] == "length")
-            return table[~(wrong & outdated)].assign(outdated=outdated)
+    if folder := _finished(plan, cell, cell_key(plan.settings, as_released, metrics=1)):
+        table = _read_scores(folder)
+        wrong = table["metric"].isin(_CORRECTED) | (table["control"] == "length")
+        return table[~wrong].assign(outdated=True)
     return None
+
+
+def _read_scores(folder: Path) -> pd.DataFrame:
+    return pd.read_csv(folder / CELL_SCORES, dtype={"grouping": str})
 
 
 def sweep_results(run: Run) -> pd.DataFrame:

@@ -172,7 +172,7 @@ def _check_paths(settings: Settings) -> None:
         "modelling.pretraining.source": (settings.modelling.pretraining.source, [*TEXTS]),
         "modelling.vectors": (settings.modelling.vectors, [*VECTORS]),
         "modelling.other_vectors": (settings.modelling.other_vectors, [*VECTORS]),
-        "layers.similarity": (settings.layers.similarity, ["sts"]),
+        "layers.similarity": (settings.layers.similarity, [STS]),
         "meaning.benchmark": (settings.meaning.benchmark, [STS]),
     }
     lists = [("in_use.languages", (each, [*PUD])) for each in settings.in_use.languages]

@@ -53,17 +53,21 @@ def parts() -> dict[str, list[str]]:
 
 
 @cache
-def _settings_read(name: str) -> list[str]:
-    said = _READS.search((NOTEBOOKS / f"{name}.py").read_text("utf-8").replace("\n# ", " "))
-    return re.findall("`(.+?)`", said[1]) if said else []
+def _settings_read() -> dict[str, list[str]]:
+    """By notebook, in the order of reading."""
+    found = {}
+    for name in sorted(notebook_names()):
+        said = _READS.search((NOTEBOOKS / f"{name}.py").read_text("utf-8").replace("\n# ", " "))
+        found[name] = re.findall("`(.+?)`", said[1]) if said else []
+    return found
 
 
 def readers(setting: str) -> list[str]:
     """The numbers of the notebooks that list it, or its group, among the settings they read."""
     return [
         name[:2]
-        for name in sorted(notebook_names())
-        if any(f"{setting}.".startswith(f"{group}.") for group in _settings_read(name))
+        for name, groups in _settings_read().items()
+        if any(f"{setting}.".startswith(f"{group}.") for group in groups)
     ]
 
 
