@@ -195,7 +195,7 @@ def test_saving_replaces_its_own_files_and_no_others(run, tmp_path):
     assert set(out.glob("[!.]*")) == {*written, out / "notes.txt"}
     assert (out / "02_vaes.png").read_bytes().startswith(b"\x89PNG")
     (out / "results.csv").write_text("edited")
-    with pytest.raises(InputError, match=r"results\.csv was not written by a comparison"):
+    with pytest.raises(InputError, match=r"results\.csv was not written by this command"):
         fewer.save(out)
     assert (out / "results.csv").read_text() == "edited" and all(map(Path.exists, written))
 

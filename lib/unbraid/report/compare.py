@@ -1,6 +1,5 @@
 """Runs side by side: the settings that differ, and each result."""
 
-import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,6 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from unbraid.pipeline.export import csv_bytes, png_bytes
+from unbraid.report.folders import replace
 from unbraid.report.matching import (
     KEYS,
     differences,
@@ -25,7 +25,6 @@ from unbraid.report.matching import (
 )
 from unbraid.report.style import BLUE, GREEN, ORANGE, PINK, RED, SKY, panels, styled
 from unbraid.runtime.errors import InputError, suggest
-from unbraid.runtime.files import checksum, write_bytes, write_json
 from unbraid.settings.project import select_notebooks
 
 Folder = str | os.PathLike[str]
@@ -119,30 +118,12 @@ class Comparison:
         for run in self.folders.values():
             if folder.resolve().is_relative_to(run.resolve()):
                 raise InputError(f"{folder} is within the run {run}. Choose another folder.")
-        if any(path.is_file() for path in (folder, *folder.parents)):
-            raise InputError(f"{folder} is a file, or under one. Choose a folder.")
         files = {"settings.csv": csv_bytes(self.settings.reset_index())}
         files["results.csv"] = csv_bytes(self.results)
         for notebook, rows in self.rows.items():
             files[f"{notebook}_rows.csv"] = csv_bytes(rows.reset_index(allow_duplicates=True))
             files[f"{notebook}.png"] = png_bytes(self.figure(notebook))
-        known = read_object(folder / _WRITTEN) if (folder / _WRITTEN).exists() else {}
-        listed = [path for path in folder.glob("*") if path.name in known and path.is_file()]
-        ours = {path.name: known[path.name] for path in listed}
-        ours = {name: mark for name, mark in ours.items() if checksum(folder / name) == mark}
-        for name in files:
-            if name not in ours and os.path.lexists(folder / name):
-                raise InputError(
-                    f"{folder / name} was not written by a comparison, or has been changed since. "
-                    "Move it, or choose another folder."
-                )
-        # In this order, an interruption leaves no file that the next call would take for a user's.
-        for name in ours:
-            (folder / name).unlink()
-        marks = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        write_json(folder / _WRITTEN, marks)
-        for name, content in files.items():
-            write_bytes(folder / name, content)
+        replace(folder, _WRITTEN, files)
         return [folder / name for name in files]
 
 

@@ -1,6 +1,5 @@
 """`probe`'s tables of several encoders, as a figure and as files for a paper."""
 
-from contextlib import suppress
 from math import ceil
 from pathlib import Path
 from textwrap import fill
@@ -12,9 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from unbraid.pipeline.export import csv_bytes, pdf_bytes, png_bytes
 from unbraid.report.book.latex import tabulars
+from unbraid.report.folders import replace, replaceable
 from unbraid.report.style import GREY, colour, panels, styled
-from unbraid.runtime.errors import InputError
-from unbraid.runtime.files import checksum, read_json, write_bytes, write_json
 
 FILES = [f"layers.{suffix}" for suffix in ("csv", "tex", "pdf", "png")]
 _WRITTEN = ".layers.json"  # the checksums of those files
@@ -85,21 +83,11 @@ def layers_latex(results: pd.DataFrame) -> str:
 
 def check_folder(folder: Path) -> None:
     """Only files that are as `write_layers` left them are replaced."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give a folder after --out.")
-    written = []
-    with suppress(OSError, ValueError):
-        written = read_json(folder / _WRITTEN)
-    for path in (folder / name for name in FILES):
-        if path.exists() and checksum(path) not in written:
-            raise InputError(f"{path} is your own, or was edited. Move it, or give another --out.")
+    replaceable(folder, _WRITTEN, FILES)
 
 
 def write_layers(folder: Path, results: pd.DataFrame, words: int) -> None:
     """`results` has `probe`'s columns after `encoder`, and was judged on so many `words`."""
     figure = layers_figure(results, words)
     contents = [csv_bytes(results), layers_latex(results).encode(), pdf_bytes(figure)]
-    check_folder(folder)
-    for name, content in zip(FILES, [*contents, png_bytes(figure, dpi=300)], strict=True):
-        write_bytes(folder / name, content)
-    write_json(folder / _WRITTEN, [checksum(folder / name) for name in FILES])
+    replace(folder, _WRITTEN, dict(zip(FILES, [*contents, png_bytes(figure, 300)], strict=True)))
