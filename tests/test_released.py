@@ -102,6 +102,15 @@ def test_a_saved_model_opens_and_gives_what_it_gave(name, monkeypatch, tmp_path)
         assert json.loads((tmp_path / file.name).read_text()) == json.loads(file.read_text())
 
 
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_a_saved_model_that_lacks_a_setting_is_refused_and_given_no_default(name, tmp_path):
+    config = json.loads((RELEASED / "models" / name / "config.json").read_text())
+    key, _ = config.get("settings", config.get("encoding")).popitem()
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(unbraid.InputError, match=f"lacks `{key}`"):
+        unbraid.load(tmp_path, "cpu")
+
+
 def test_a_map_that_was_fitted_to_a_cut_off_encoder_still_reads_that(tmp_path):
     """GPT-2 normalises its last layer, so cutting it off after layer 1 changes that layer."""
     import torch

@@ -23,6 +23,8 @@ _ALWAYS_SAVED = {
     "definition_vae": """bidirectional dropout embedding_size hidden_size kl_warmup kl_weight
         latent_size posterior pretrained role_size softmax summary
         train_embeddings""",
+    "extent_vae": """blanked dropout embedding_size hidden_size kl_weight latent_size
+        learned_size pretrained tagger_layers tagger_size vocabulary_size""",
     "flan_definer": """dropout hints pretrained roles train_encoder""",
     "meaning_map": """layers model""",
     "role_vae": """blended coverage dropout embedding_size hidden_size kl_weight
