@@ -243,14 +243,15 @@ show_controls("z_diff")
 
 # %% [markdown]
 # A supervised model's **lead** is its z-diff less the plain VAE's, seed by seed. The share of it that **remains** on words
-# alone cannot be the labels passed on. The model with separate posteriors reads only words to begin with. Intervals are
-# Student's, over seeds, so one seed has none.
+# alone cannot be the labels passed on. The model with separate posteriors, which is the paper's own equations, reads only
+# words to begin with. Intervals are Student's, over three seeds or more: over two, one would reach six times their distance
+# to either side. `least` and `most` are the leads of single seeds.
 
 
 # %%
 def interval(values):
     values = values.dropna()
-    half = student.ppf(0.975, len(values) - 1) * values.sem() if len(values) > 1 else np.nan
+    half = student.ppf(0.975, len(values) - 1) * values.sem() if len(values) > 2 else np.nan
     mean = values.mean()
     return {"value": mean, "low": mean - half, "high": mean + half, "count": len(values)}
 
@@ -266,10 +267,10 @@ for name, model in training.index:
     rows = authors[authors["cells"] == name]
     plain, given = by_seed(rows, "vae"), by_seed(rows, model)
     alone = by_seed(rows, model, "roles_withheld").combine_first(given)
-    if model != "vae" and (given - plain).count():
-        leads.append({"cells": name, "model": model, **interval(given - plain)})
-        leads[-1]["on words alone"] = (alone - plain).mean()
-columns = ["cells", "model", "value", "low", "high", "count", "on words alone"]
+    if model != "vae" and (lead := given - plain).count():
+        each = {"least": lead.min(), "most": lead.max(), "on words alone": (alone - plain).mean()}
+        leads.append({"cells": name, "model": model, **interval(lead), **each})
+columns = ["cells", "model", "value", "low", "high", "least", "most", "count", "on words alone"]
 leads = pd.DataFrame(leads, columns=columns).set_index(["cells", "model"])
 leads["remains"] = (leads["on words alone"] / leads["value"][leads["value"] > 0]).clip(0, 1)
 show_table(leads.rename(columns={"value": "lead", "count": "seeds"}), digits=2)
@@ -319,17 +320,17 @@ for x, rows in {"latent_size": sized, "grouping": main[main["controlled"]]}.item
 # %% [markdown]
 # ## The paper's four claims
 #
-# Each comes to some differences that should be positive. The first two are judged on the widest cells that have several seeds,
+# Each comes to some differences that should be positive. The first two are judged on the widest cells that have three seeds,
 # on z-diff and, where the cells have it, explicitness, which the paper finds improved throughout. The other two take the metrics of the figures as
 # well, and for size the interval is over the small models. A claim
 # is *replicated* if every interval lies above zero, *in part* if some do, and *not replicated* if none does and some lie below.
 # Models that saw under 10,000 definitions, or ignore their codes, decide nothing.
 
 # %%
-repeated = training.query("seeds > 1").index.get_level_values("cells")
+repeated = training.query("seeds > 2").index.get_level_values("cells")
 deciding = max(repeated, default=training.index[-1][0])
 rows, gaps = authors[authors["cells"] == deciding], {}
-for model in ("dsr_vae", "cvae"):
+for model in ("dsr_vae", "dsr_vae (separate)", "cvae"):
     for metric in ("z_diff", "explicitness"):
         ours, plain = (by_seed(rows, each, metric=metric) for each in (model, "vae"))
         floor = by_seed(rows, model, metric=metric, column="floor")
@@ -426,13 +427,13 @@ if audits:
     show_table(pd.concat(audits).pivot_table("value", ["model", "control"], "metric")[eight], 2)
 
 # %% [markdown]
-# For the answer at the top, a lead counts if it is over 0.05 and its interval, where it has one, is above zero. "Most" of it
-# remains if more than half does.
+# For the answer at the top, a lead counts if it is over 0.05 and its interval, or else every seed's lead, is above zero.
+# "Most" of it remains if more than half does.
 
 
 # %%
 def verdict(leads):
-    clear = leads[(leads["value"] > 0.05) & ~(leads["low"] <= 0)]
+    clear = leads[(leads["value"] > 0.05) & (leads["low"].fillna(leads["least"]) > 0)]
     if clear.empty:
         return "In this run, role labels give no clear lead on z-diff."
     raised = "Role labels raise z-diff" + ("" if len(clear) == len(leads) else " in some models")
@@ -460,8 +461,9 @@ def z_diff_bars(rows):
 # %%
 sentences, bars = [], {}
 for name, rows in reversed([*scores[scores["reading"] == reading].groupby("cells")]):
-    seeds = rows["seed"].nunique()
-    title = f"{rows['hidden_size'].iloc[0]:.0f} wide, with {seeds} seed{'s' * (seeds > 1)}"
+    seeds = sorted(set(rows.groupby("model")["seed"].nunique()))
+    count = f"{' or '.join(map(str, seeds))} seed{'s' * (seeds[-1] > 1)}"
+    title = f"{rows['hidden_size'].iloc[0]:.0f} wide, with {count}"
     bars[f"z-diff, {title}"] = table = z_diff_bars(rows)
     given = table.drop_duplicates("model")["value"].items()
     if not sentences:
@@ -508,12 +510,12 @@ run.finding(
 # say(f"{z_diff(aligned + rng.normal(scale=3, size=y.shape), y, rng):.2f}")
 # ```
 #
-# `unbraid run laptop --only 05 --list` shows the cells and what they cost. To put a VAE of your own in these tables, name its
+# `unbraid run laptop --only 05 --list` shows which cells are finished. To put a VAE of your own in these tables, name its
 # file under `plugins`, as the manual's page on the library shows.
 
 # %%
 shares = leads.rename(columns={"value": "lead", "on words alone": "lead_on_words_alone"})
-shares = shares[["lead", "lead_on_words_alone", "remains"]].reset_index()
+shares = shares[["lead", "least", "most", "lead_on_words_alone", "remains"]].reset_index()
 run.finish(
     sweep.drop(columns=["controlled", "margin", "cells"]).assign(part="sweep"),
     baselines.assign(part="baselines"),

@@ -49,15 +49,20 @@ def test_a_lead_is_the_difference_of_the_cells_scores(notebook):
 )
 def test_the_answer_follows_the_leads(notebook, leads, low, remains, said):
     assert said in notebook["verdict"](
-        pd.DataFrame({"value": leads, "low": low, "remains": remains})
+        pd.DataFrame({"value": leads, "low": low, "least": leads, "remains": remains})
     )
 
 
-def test_a_claim_needs_an_effect_several_seeds_and_enough_data(notebook):
+def test_two_seeds_that_disagree_give_no_lead(notebook):
+    leads = pd.DataFrame({"value": [0.2], "low": np.nan, "least": -0.01, "remains": 1})
+    assert "no clear lead" in notebook["verdict"](leads)
+
+
+def test_a_claim_needs_an_effect_three_seeds_and_enough_data(notebook):
     up, down, flat, one = [0.2, 0.21, 0.19], [-0.2, -0.21, -0.19], [0.1, -0.1, 0], [0.5]
-    cases = [[up, up], [up, down], [flat, down], [flat], [one]]
+    cases = [[up, up], [up, down], [flat, down], [flat], [one], [up[:2]]]
     tables = [pd.DataFrame(notebook["interval"](pd.Series(v)) for v in case) for case in cases]
-    expected = ["replicated", "in part", "not replicated", "inconclusive", "inconclusive"]
+    expected = ["replicated", "in part", "not replicated", *["inconclusive"] * 3]
     assert [*map(notebook["replicates"], tables)] == expected
     assert {claim.verdict for claim in notebook.finding.claims} == {"inconclusive"}
 
