@@ -37,14 +37,14 @@ import torch
 import unbraid
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.stored import stored
-from unbraid.pipeline.syntax.parallel import parallel_groups, seed_set
+from unbraid.pipeline.syntax.parallel import load_originals, parallel_groups
 from unbraid.report.display import plain, quoted, say, show_marked, show_source, show_table
 from unbraid.runtime import english
 from unbraid.syntax import parallel, variants
 from unbraid.syntax.words import checked_sentences, is_content
 
 run = Run("07_parallel_sentences", profile, settings, out)
-generation, originals = run.settings.syntax.generation, seed_set(run)
+generation, originals = run.settings.syntax.generation, load_originals(run)
 
 # %% [markdown]
 # ## Mask and fill (as published)

@@ -43,7 +43,7 @@ from unbraid.pipeline.run import Run
 from unbraid.pipeline.stored import stored
 from unbraid.pipeline.syntax.distillation import Maps
 from unbraid.pipeline.syntax.neighbours import Pool
-from unbraid.pipeline.syntax.parallel import seed_set
+from unbraid.pipeline.syntax.parallel import load_originals
 from unbraid.pipeline.syntax.treebanks import describe_treebank
 from unbraid.report import plots, style
 from unbraid.report.display import listed, quoted, say, show_marked, show_source, show_table
@@ -53,7 +53,7 @@ from unbraid.syntax.words import checked_sentences
 # %% tags=["setup"]
 run = Run("08_triplet_distillation", profile, settings, out)
 used, seed = run.settings.syntax, run.settings.seed
-pool, originals = Pool(run), seed_set(run)
+pool, originals = Pool(run), load_originals(run)
 everything = len(originals.sentences)
 
 # %% tags=["setup"]

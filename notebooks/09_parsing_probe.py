@@ -42,7 +42,7 @@ from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.stored import stored
 from unbraid.pipeline.syntax import treebanks
 from unbraid.pipeline.syntax.distillation import Maps
-from unbraid.pipeline.syntax.parallel import seed_set
+from unbraid.pipeline.syntax.parallel import load_originals
 from unbraid.report import style
 from unbraid.report.display import listed, say, show_marked, show_source, show_table
 from unbraid.syntax.parser import (
@@ -124,7 +124,7 @@ if sizes[-1] > len(pools["train"]):
         f"Setting 'parsing.train_sizes' asks for {sizes[-1]:,} sentences, and the treebank has "
         f"{len(pools['train']):,} to train on."
     )
-originals, rivals = seed_set(run), ["full", "pca", "learned"]
+originals, rivals = load_originals(run), ["full", "pca", "learned"]
 bare = run.but({"syntax": {"shift": 0, "function_weight": 1, "triplets.dropout": 0}})
 maps = Maps(run, originals)
 matrices = {"full": None, "pca": maps.named("pca").matrix, "learned": None}

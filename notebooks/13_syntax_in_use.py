@@ -42,7 +42,7 @@ from unbraid.pipeline.run import Run, means
 from unbraid.pipeline.stored import stored
 from unbraid.pipeline.syntax.distillation import Maps
 from unbraid.pipeline.syntax.languages import treebanks_of
-from unbraid.pipeline.syntax.parallel import seed_set
+from unbraid.pipeline.syntax.parallel import load_originals
 from unbraid.pipeline.syntax.treebanks import describe_treebank, stored_vectors, trees
 from unbraid.report import plots
 from unbraid.report.display import listed, quoted, say, show_marked, show_table, show_text
@@ -56,7 +56,7 @@ run = Run("13_syntax_in_use", profile, settings, out)
 used, seed, split = run.settings.in_use, run.settings.seed, run.settings.syntax.treebank.split
 corpus, model = (
     trees(run, split),
-    unbraid.load(Maps(run, seed_set(run)).save(), run.settings.device),
+    unbraid.load(Maps(run, load_originals(run)).save(), run.settings.device),
 )
 sentences = [tree.words for tree in corpus]
 raw = stored_vectors(run, sentences).by_sentence(sentences)

@@ -35,7 +35,7 @@ from unbraid.pipeline.memory import peak_gigabytes
 from unbraid.pipeline.record import hardware
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.sweep.cells import cells
-from unbraid.pipeline.syntax.parallel import seed_set
+from unbraid.pipeline.syntax.parallel import load_originals
 from unbraid.pipeline.syntax.treebanks import trees
 from unbraid.pipeline.vaes import Recipe
 from unbraid.runner.plans import plan_command
@@ -185,25 +185,27 @@ def labelling(run: Run, scale: Scale) -> Iterator[Row]:
 
 def variants(run: Run, scale: Scale) -> Iterator[Row]:
     """Parallel sentences by the published procedure, one at a time, and by the fast mode."""
-    generation, seeds = run.settings.syntax.generation, seed_set(run).head(scale(150))
-    rewriter, count = load_rewriter(generation.model, run.settings.device), len(seeds.sentences)
-    allowed = rewriter.allowed(seeds.lexicon)
-    rewriter.rewrite(seeds.sentences[:1], generation, 0)  # pages the weights in
+    generation, originals = run.settings.syntax.generation, load_originals(run).head(scale(150))
+    rewriter, count = load_rewriter(generation.model, run.settings.device), len(originals.sentences)
+    allowed = rewriter.allowed(originals.lexicon)
+    rewriter.rewrite(originals.sentences[:1], generation, 0)  # pages the weights in
     for mode, at_once in (("published", 1), ("fast", count)):
         drafts = []
         with measured() as costs:
             for first in range(0, count, at_once):
                 rows = slice(first, first + at_once)
-                some, tags = seeds.sentences[rows], seeds.tags and seeds.tags[rows]
+                some, tags = originals.sentences[rows], originals.tags and originals.tags[rows]
                 drafts += rewriter.rewrite(some, generation.but(mode=mode), 0, tags, allowed, first)
-        groups = [[s, *(d.words for d in g)] for s, g in zip(seeds.sentences, drafts, strict=True)]
+        groups = [
+            [s, *(d.words for d in g)] for s, g in zip(originals.sentences, drafts, strict=True)
+        ]
         kept = survival(groups) if english.available() else {}
         yield {"mode": mode, "originals_a_second": count / costs["seconds"], **kept}
 
 
 def distil(run: Run, scale: Scale) -> Iterator[Row]:
     """One call, the loading of its models included."""
-    text = seed_set(run).sentences[: run.settings.in_use.sentences]
+    text = load_originals(run).sentences[: run.settings.in_use.sentences]
     with measured() as costs:
         unbraid.distil(text, run.settings.in_use.encoder, device=run.settings.device)
     yield {"sentences": len(text), "words": sum(map(len, text)), **costs}
@@ -211,7 +213,7 @@ def distil(run: Run, scale: Scale) -> Iterator[Row]:
 
 def search(run: Run, scale: Scale) -> Iterator[Row]:
     """With a random map, which lets few lengths be skipped. Larger indexes repeat the smallest."""
-    syntax, sentences = run.settings.syntax, seed_set(run).sentences[: scale(1000) + 10]
+    syntax, sentences = run.settings.syntax, load_originals(run).sentences[: scale(1000) + 10]
     matrix = np.random.default_rng(0).normal(
         size=(vector_size(syntax.encoding), syntax.triplets.size)
     )

@@ -16,7 +16,12 @@ import pytest
 
 from unbraid import InputError
 from unbraid.pipeline.run import Run
-from unbraid.pipeline.syntax.parallel import SHARD_GROUPS, parallel_groups, seed_set, shard_folder
+from unbraid.pipeline.syntax.parallel import (
+    SHARD_GROUPS,
+    load_originals,
+    parallel_groups,
+    shard_folder,
+)
 from unbraid.runner.sweep import run_sweep
 from unbraid.runtime.hub import model_file
 from unbraid.runtime.store import Store
@@ -205,8 +210,8 @@ def test_a_shard_written_by_a_job_is_the_one_written_in_place(tmp_path, monkeypa
     for executor in ("processes", "submitit_local"):
         settings = {"cluster.executor": executor, "syntax.seeds.count": 270}
         run = Run("shards", "smoke", settings, tmp_path / "run")
-        seeds = seed_set(run).head(260).untagged()
-        groups.append(parallel_groups(run, seeds))
+        originals = load_originals(run).head(260).untagged()
+        groups.append(parallel_groups(run, originals))
         assert len(run.store.computed) == (2 if executor == "processes" else 0)
-        shutil.rmtree(shard_folder(run, seeds, SHARD_GROUPS))
+        shutil.rmtree(shard_folder(run, originals, SHARD_GROUPS))
     assert groups[0] == groups[1]

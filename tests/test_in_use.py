@@ -6,7 +6,7 @@ from unbraid.corpora.treebanks import Tree, read_trees, to_conllu
 from unbraid.pipeline.run import Run, tidy
 from unbraid.pipeline.syntax.distillation import Maps
 from unbraid.pipeline.syntax.languages import treebanks_of
-from unbraid.pipeline.syntax.parallel import seed_set
+from unbraid.pipeline.syntax.parallel import load_originals
 from unbraid.runtime.errors import InputError
 from unbraid.settings.profiles import plan
 from unbraid.syntax import parses
@@ -36,8 +36,8 @@ def test_queries_are_open_class_words_in_any_script(tmp_path):
 
 def test_random_fillers_ask_no_language_model(run):
     without = run.but({"syntax.generation.model": "no/such-model"})
-    seeds = seed_set(run)
-    by_lot, written = Maps(without, seeds, by_lot=True), Maps(run, seeds)
+    originals = load_originals(run)
+    by_lot, written = Maps(without, originals, by_lot=True), Maps(run, originals)
     assert by_lot.train.siblings == written.train.siblings and by_lot.inputs != written.inputs
 
 

@@ -23,13 +23,20 @@ def wordnet() -> pd.DataFrame:
 
 
 def model_labelled() -> pd.DataFrame:
-    """The labeller's test set, labelled by a language model; the same columns as `wordnet`."""
+    """The labeller's test set, labelled by a language model; the same columns as `wordnet`.
+
+    104 definitions were drawn at random, and 47 by wording that suggests a rare role.
+    """
     lines = MODEL_LABELLED_FILE.read_text(encoding="utf-8").splitlines()
     return pd.DataFrame([json.loads(line) for line in lines], columns=SCHEMA.names)
 
 
 def wikipedia_heads() -> pd.DataFrame:
-    """Head nouns of Wikipedia definitions, named by a language model: id (the page's), head."""
+    """Head nouns of Wikipedia definitions, named by a language model: id (the page's), head.
+
+    They are of odd ids, and not for tuning. Of coordinated heads the first counts. A page's opening
+    may differ in another dump.
+    """
     lines = WIKIPEDIA_HEADS_FILE.read_text(encoding="utf-8").splitlines()
     return pd.DataFrame([line.split("\t") for line in lines], columns=["id", "head"])
 

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ from unbraid.metrics.inputs import as_arrays
 from unbraid.metrics.pairing import paired
 from unbraid.metrics.protocol import Protocol
 from unbraid.metrics.sample import Sample, prepare
-from unbraid.runtime.errors import InputError
+from unbraid.runtime.errors import checked_seed
 
 METRICS = (
     "z_diff",
@@ -68,8 +67,7 @@ def score(
     computed the scores.
     """
     protocol = protocol or Protocol()
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    seed = checked_seed(seed)
     splitting, halving, shuffling, probing, growing = np.random.default_rng(seed).spawn(5)
     notes: list[str] = []
     matrix, labels, names = as_arrays(codes, factors) if as_given else paired(codes, factors, notes)

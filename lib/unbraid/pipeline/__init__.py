@@ -1,1 +1,1 @@
-"""Profiles, the stages that notebooks ask for, and running the notebooks."""
+"""A notebook's run, and the stages that notebooks share."""

@@ -29,7 +29,8 @@ def bars_figure(shown: Sequence[Panel]) -> Figure:
         values = [bar.value for bar in panel.bars]
         if min(values) >= 0 and (0 if panel.form == ".0%" else 0.3) <= max(values) <= 1:
             ax.set_xlim(0, 1.16)
-        ax.spines["bottom"].set_visible(False)
+        ax.spines[["bottom", "left"]].set_visible(False)
+        ax.axvline(0, color="black", lw=1, clip_on=False)
         ax.tick_params(length=0)
         above = {"xycoords": ("figure fraction", "axes fraction"), "textcoords": "offset points"}
         ax.annotate(panel.title, (0.01, 1), (0, 6), size=11, weight="bold", **above)  # type: ignore[arg-type]

@@ -54,7 +54,7 @@ def colour(model: str) -> str:
 
 
 def named(results: pd.DataFrame) -> pd.DataFrame:
-    """Results with a `name` column, which tells the two readings of `dsr_vae` apart."""
+    """Results with a `name` column, which tells the two posteriors of `dsr_vae` apart."""
     separate = results.reindex(columns=["posterior"])["posterior"].isin(["separate"])
     return results.assign(name=results["model"].mask(separate, results["model"] + " (separate)"))
 

@@ -1,1 +1,1 @@
-"""Runs notebooks: what to run, the sweep that comes first, and how long it will take."""
+"""Runs notebooks: what to run, and the sweep that comes first."""

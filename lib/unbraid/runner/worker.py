@@ -30,11 +30,11 @@ def _main(kind: str, parameters: Values, *arguments: Any) -> None:
         run_notebook(planned, *arguments)
     else:
         from unbraid.pipeline.run import Run
-        from unbraid.pipeline.syntax.parallel import seed_set, shard_folder
+        from unbraid.pipeline.syntax.parallel import load_originals, shard_folder
 
         run, (start, count, tagged) = Run("shard", **parameters), arguments
-        seeds = seed_set(run).head(count)
-        shard_folder(run, seeds if tagged else seeds.untagged(), start)
+        originals = load_originals(run).head(count)
+        shard_folder(run, originals if tagged else originals.untagged(), start)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class UnbraidError(Exception):
@@ -25,6 +26,12 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     names = list(valid)
     nearest = get_close_matches(name, names, n=1, cutoff=0.5)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r:.40}.")
+    return int(seed)
 
 
 def checked_text(text: str) -> str:

@@ -9,7 +9,7 @@ from unbraid.syntax.settings import Encoding, Generation, Triplets
 
 EXAMPLES = "examples"  # the source that ships in the package
 Count = Annotated[int, Field(ge=1)]
-SeedCount = Annotated[int, Field(ge=20)]
+Sentences = Annotated[int, Field(ge=20)]
 
 
 class Seeds(Config):
@@ -18,9 +18,9 @@ class Seeds(Config):
         "wikipedia, examples (shipped), or a WikiExtractor, CoNLL-U or text file.",
         min_length=1,
     )
-    count: SeedCount = setting(150_000, "Seed sentences, at most.")
-    shortest: int = setting(6, "Fewest words in a seed.", ge=2)
-    longest: int = setting(30, "Most words in a seed.", ge=2, le=400)
+    count: Sentences = setting(150_000, "Original sentences, at most.")
+    shortest: int = setting(6, "Fewest words in an original.", ge=2)
+    longest: int = setting(30, "Most words in an original.", ge=2, le=400)
     tag_filter: bool = setting(
         True, "Keep each word's part-of-speech tag. Needs spaCy, except on examples."
     )
@@ -53,9 +53,9 @@ class Syntax(Config):
     valid_share: float = setting(0.05, "Groups held out to stop the map's training.", gt=0, le=0.5)
     reparse: int = setting(1000, "Groups parsed again in notebook 07; 0: none (no spaCy).", ge=0)
     projected: int = setting(2500, "Words in notebook 08's t-SNE plots.", ge=20)
-    fewer_seeds: tuple[SeedCount, ...] = setting(
+    fewer_seeds: tuple[Sentences, ...] = setting(
         (1500, 15_000),
-        "Seed counts to compare. The last, if any, is also tried with no tag filter.",
+        "Numbers of originals to compare. The last, if any, is also tried with no tag filter.",
     )
     seeds: Seeds = Seeds()
     generation: Generation = Generation()

@@ -64,7 +64,7 @@ class Sweep(Config):
         (), "Further corpora, for the first seed at the largest size."
     )
     shuffled_seeds: tuple[_Seed, ...] | None = setting(
-        None, "Seeds whose supervised models get a twin trained on shuffled roles; null: all."
+        None, "Seeds at which supervised models get a twin on shuffled roles; null: all; []: none."
     )
     epoch_seeds: tuple[_Seed, ...] | None = setting(
         None, "Seeds whose largest models are also scored at earlier epochs; null: all."
@@ -77,7 +77,7 @@ class Sweep(Config):
         {}, "Further changes for the cells of one corpus."
     )
     wide: Values = setting(
-        {}, "If given, each model gets one more cell, with these in place of `changes`."
+        {}, "If given, each model also gets `wide_seeds` cells, with these in place of `changes`."
     )
     wide_seeds: int = setting(1, "Wide cells for each model, with seeds from the first up.", ge=1)
     separate: bool = setting(

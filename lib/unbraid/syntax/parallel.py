@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from unbraid.runtime.device import choose_device, mixed_precision, send
-from unbraid.runtime.errors import InputError
+from unbraid.runtime.errors import InputError, checked_seed
 from unbraid.runtime.hub import first_position, pretrained, token_batches
 from unbraid.runtime.progress import progress
 from unbraid.syntax.settings import Generation
@@ -221,9 +221,7 @@ def parallel_sentences(
     `function_words` are kept, and never proposed; by default they are those of English.
     """
     settings = Generation.checked({"variants": variants, **options})
-    sentences = checked_sentences(sentences)
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed is {seed!r}: it should be a whole number, 0 or more.")
+    sentences, seed = checked_sentences(sentences), checked_seed(seed)
     if tags is not None:
         tags = checked_sentences(tags)
         if list(map(len, tags)) != list(map(len, sentences)):

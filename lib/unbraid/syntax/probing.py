@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from unbraid.runtime.device import choose_device
-from unbraid.runtime.errors import InputError
+from unbraid.runtime.errors import checked_seed
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import progress
 from unbraid.runtime.store import Store, fingerprint
@@ -51,9 +51,8 @@ def probe(
     trees of `treebank`, a CoNLL-U file, only judge; with no `text`, its other sentences are fitted
     on. `similarity`, rated pairs of sentences, adds `meaning`. docs/probe.md has the rest.
     """
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"seed should be a whole number, 0 or more, not {seed!r:.40}.")
-    return probe_on(encoder, probe_data(text, treebank, similarity), int(seed), twin, device)
+    seed = checked_seed(seed)
+    return probe_on(encoder, probe_data(text, treebank, similarity), seed, twin, device)
 
 
 def probe_on(

@@ -13,7 +13,7 @@ MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 
 class Generation(Config):
     model: str = setting(BERT, "A masked language model.", min_length=1)
-    variants: int = setting(5, "New sentences for each seed.", ge=1, le=100)
+    variants: int = setting(5, "New sentences for each original.", ge=1, le=100)
     candidates: int = setting(25, "Best words to pick among.", ge=1, le=1000)
     mode: Literal["published", "fast"] = setting(
         "published", "One word a pass, or several distant ones."

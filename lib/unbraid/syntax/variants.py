@@ -1,4 +1,4 @@
-"""How far variants are from their seeds in words, and how near in structure."""
+"""How far variants are from their originals in words, and how near in structure."""
 
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -8,20 +8,20 @@ import numpy as np
 from unbraid.syntax.parses import parse
 from unbraid.syntax.words import Content, is_content
 
-Groups = Sequence[Sequence[list[str]]]  # each a seed, then its variants
+Groups = Sequence[Sequence[list[str]]]  # each an original, then its variants
 
 
 def survival(groups: Groups) -> dict[str, float]:
-    """The share of a variant's tags, heads, labelled arcs and whole trees that are its seed's."""
+    """The share of a variant's tags, heads, labelled arcs and whole trees that are kept."""
     trees = iter(parse(list(chain.from_iterable(groups))))
     tags, heads, arcs = [], [], []
     for group in groups:
-        seed, *variants = islice(trees, len(group))
+        original, *variants = islice(trees, len(group))
         for variant in variants:
-            tags.append(np.equal(seed.tags, variant.tags))
-            heads.append(np.equal(seed.heads, variant.heads))
-            arcs.append(heads[-1] & np.equal(seed.labels, variant.labels))
-    # Variants of one seed succeed or fail together, so the error is taken over groups.
+            tags.append(np.equal(original.tags, variant.tags))
+            heads.append(np.equal(original.heads, variant.heads))
+            arcs.append(heads[-1] & np.equal(original.labels, variant.labels))
+    # Variants of one original succeed or fail together, so the error is taken over groups.
     by_group = np.reshape([same.all() for same in heads], (len(groups), -1)).mean(1)
     return {
         "tags_kept": float(np.concatenate(tags).mean()),
@@ -35,11 +35,11 @@ def survival(groups: Groups) -> dict[str, float]:
 def random_fillers(
     groups: Groups, seed: int, is_content: Content = is_content, variants: int = 1
 ) -> list[list[list[str]]]:
-    """A floor: each seed with variants whose content words are drawn from all the seeds."""
-    seeds, rng = [group[0] for group in groups], np.random.default_rng(seed)
-    pool = [word for word in chain.from_iterable(seeds) if is_content(word)]
+    """A floor: each original with variants whose content words are drawn from all the originals."""
+    originals, rng = [group[0] for group in groups], np.random.default_rng(seed)
+    pool = [word for word in chain.from_iterable(originals) if is_content(word)]
 
     def variant(words: list[str]) -> list[str]:
         return [pool[rng.integers(len(pool))] if is_content(word) else word for word in words]
 
-    return [[words, *(variant(words) for _ in range(variants))] for words in seeds]
+    return [[words, *(variant(words) for _ in range(variants))] for words in originals]

@@ -91,7 +91,7 @@ def widen(halves: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Groups:
-    """A group is a seed and its variants, stored one after another. All are of one length."""
+    """A group is an original and its variants, stored one after another. All are of one length."""
 
     vectors: Vectors
     starts: np.ndarray  # (groups,) the row of each group's first word
@@ -103,12 +103,12 @@ class Groups:
     def of(
         cls,
         vectors: Vectors,
-        seeds: Sequence[Sequence[str]],
+        originals: Sequence[Sequence[str]],
         siblings: int,
         is_content: Content = is_content,
     ) -> "Groups":
-        lengths = np.array([len(seed) for seed in seeds])
-        content = [np.array([is_content(word) for word in seed]) for seed in seeds]
+        lengths = np.array([len(each) for each in originals])
+        content = [np.array([is_content(word) for word in each]) for each in originals]
         return cls(vectors, (lengths.cumsum() - lengths) * siblings, lengths, content, siblings)
 
     def __len__(self) -> int:

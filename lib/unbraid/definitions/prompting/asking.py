@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from unbraid.corpora.glossaries.entries import known_pos
@@ -67,12 +66,6 @@ def _each(values: Each, count: int, name: str) -> list[str]:
         if not isinstance(value, str) and pd.isna(value) is not True:
             raise InputError(f"{name} holds {value!r:.60}, which is neither text nor None.")
     return [" ".join(visible(checked_text(v)).split()) if isinstance(v, str) else "" for v in found]
-
-
-def checked_seed(seed: object) -> int:
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"seed is {seed!r}: give a whole number from 0.")
-    return int(seed)
 
 
 def queries(

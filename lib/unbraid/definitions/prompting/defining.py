@@ -14,7 +14,7 @@ from unbraid.definitions.missing import Missing
 from unbraid.definitions.modelling.definer import is_circular
 from unbraid.definitions.modelling.prompts import SUPERTYPE
 from unbraid.definitions.prompting import shapes
-from unbraid.definitions.prompting.asking import Each, Query, checked_seed, prompt, queries
+from unbraid.definitions.prompting.asking import Each, Query, prompt, queries
 from unbraid.definitions.prompting.choosing import confidence, fault, load_encoder, merit, support
 from unbraid.definitions.prompting.entries import Entries, load_entries, wording
 from unbraid.definitions.prompting.links import unlinked
@@ -22,6 +22,7 @@ from unbraid.definitions.prompting.writer import TOGETHER, Draft, Request, load_
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import mend_articles
 from unbraid.runtime import english
+from unbraid.runtime.errors import checked_seed
 from unbraid.runtime.hub import model_identity
 from unbraid.runtime.progress import notice, progress
 from unbraid.runtime.store import Store, fingerprint

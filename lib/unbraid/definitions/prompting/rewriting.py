@@ -12,14 +12,13 @@ from unbraid.definitions.batches import Labelled, Texts
 from unbraid.definitions.factors import GROUPINGS
 from unbraid.definitions.labeller import label_roles
 from unbraid.definitions.missing import Missing
-from unbraid.definitions.prompting.asking import checked_seed
 from unbraid.definitions.prompting.choosing import breaks_off
 from unbraid.definitions.prompting.entries import studied, wording
 from unbraid.definitions.prompting.links import unlinked
 from unbraid.definitions.prompting.writer import TOGETHER, Request, Writer, load_writer
 from unbraid.definitions.settings import Prompting
 from unbraid.definitions.splicing import HEAD, Span, Tagged, as_written, labelled, replaced
-from unbraid.runtime.errors import InputError, suggest
+from unbraid.runtime.errors import InputError, checked_seed, suggest
 from unbraid.runtime.progress import progress
 
 FACTORS = GROUPINGS["1"]

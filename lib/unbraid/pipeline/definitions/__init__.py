@@ -1,1 +1,1 @@
-"""Stages that label, explore, edit and write definitions."""
+"""Stages that train or load the models that edit, steer and write definitions."""

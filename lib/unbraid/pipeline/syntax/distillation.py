@@ -10,7 +10,7 @@ import pandas as pd
 from safetensors.numpy import load_file, save
 
 from unbraid.pipeline.run import Run
-from unbraid.pipeline.syntax.parallel import SeedSet, parallel_groups
+from unbraid.pipeline.syntax.parallel import Originals, parallel_groups
 from unbraid.pipeline.syntax.treebanks import stored_vectors
 from unbraid.pipeline.training import stored_training
 from unbraid.runtime.errors import InputError
@@ -52,23 +52,24 @@ class Maps:
     With `by_lot`, the variants' words are drawn from the originals, not by a language model.
     """
 
-    def __init__(self, run: Run, seeds: SeedSet, by_lot: bool = False) -> None:
+    def __init__(self, run: Run, originals: Originals, by_lot: bool = False) -> None:
         self.run, self.settings = run, run.settings.syntax
         # Known from the encoder's configuration, so said before any sentence is generated.
         if (width := vector_size(self.settings.encoding)) < self.settings.triplets.size:
             raise InputError(f"Setting 'syntax.triplets.size' is more than the encoder's {width}.")
         if by_lot:
-            alone, count = [[each] for each in seeds.sentences], self.settings.generation.variants
+            alone = [[each] for each in originals.sentences]
+            count = self.settings.generation.variants
             groups = random_fillers(alone, run.settings.seed, variants=count)
         else:
-            groups = parallel_groups(run, seeds)
+            groups = parallel_groups(run, originals)
         siblings = len(groups[0])
         shifts = np.random.default_rng(run.settings.seed).integers(
             self.settings.shift + 1, size=(len(groups), siblings)
         )
         shifts[:, 0] = 0  # the original is read as any sentence will be later
         vectors = stored_vectors(run, list(chain.from_iterable(groups)), shifts.ravel().tolist())
-        everything = Groups.of(vectors, seeds.sentences, siblings)
+        everything = Groups.of(vectors, originals.sentences, siblings)
         held_out = max(2, round(self.settings.valid_share * len(everything)))
         self.train, self.valid = everything[held_out:], everything[:held_out]
         self.inputs: dict[str, object] = {

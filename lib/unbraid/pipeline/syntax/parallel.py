@@ -22,24 +22,24 @@ from unbraid.syntax.settings import Generation
 from unbraid.syntax.words import is_content
 
 SHARD_GROUPS = 250
-EXAMPLE_TREES = 1500  # the first examples are a treebank, and the rest are seeds
-_FEWEST_SEEDS = 20
+EXAMPLE_TREES = 1500  # the first examples are a treebank, and the rest are originals
+_FEWEST = 20
 
 Sentence = list[str]
 Group = list[Sentence]  # an original, then its variants
 
 
 @dataclass(frozen=True)
-class SeedSet:
+class Originals:
     sentences: list[Sentence]
     tags: list[list[str]] | None
     lexicon: Lexicon | None
 
-    def head(self, count: int) -> "SeedSet":
-        return SeedSet(self.sentences[:count], self.tags and self.tags[:count], self.lexicon)
+    def head(self, count: int) -> "Originals":
+        return Originals(self.sentences[:count], self.tags and self.tags[:count], self.lexicon)
 
-    def untagged(self) -> "SeedSet":
-        return SeedSet(self.sentences, None, None)
+    def untagged(self) -> "Originals":
+        return Originals(self.sentences, None, None)
 
 
 def _usable(sentence: Sentence) -> bool:
@@ -74,62 +74,64 @@ def _tagged_sample(run: Run) -> dict[str, Any]:
     return read_json(run.store.folder("seeds", inputs, build) / "seeds.json")
 
 
-def seed_set(run: Run) -> SeedSet:
+def load_originals(run: Run) -> Originals:
     settings, sample = run.settings.syntax.seeds, _tagged_sample(run)
     words, tags = sample["words"], sample["tags"]
-    if len(words) < _FEWEST_SEEDS:
+    if len(words) < _FEWEST:
         raise InputError(
             f"{settings.source} has {len(words)} different sentences of {settings.shortest} to "
-            f"{settings.longest} words; at least {_FEWEST_SEEDS} are needed."
+            f"{settings.longest} words; at least {_FEWEST} are needed."
         )
     if not settings.tag_filter:
-        return SeedSet(words, None, None).head(settings.count)
+        return Originals(words, None, None).head(settings.count)
     known = max(settings.count, settings.lexicon_size)
-    return SeedSet(words, tags, tag_lexicon(words[:known], tags[:known])).head(settings.count)
+    return Originals(words, tags, tag_lexicon(words[:known], tags[:known])).head(settings.count)
 
 
-def write_groups(run: Run, seeds: SeedSet, rows: slice, settings: Generation) -> list[Group]:
-    """The groups of some of the seeds, computed afresh."""
+def write_groups(run: Run, originals: Originals, rows: slice, settings: Generation) -> list[Group]:
+    """The groups of some of the originals, computed afresh."""
     variants = parallel_sentences(
-        seeds.sentences[rows],
+        originals.sentences[rows],
         seed=run.settings.seed,
-        tags=seeds.tags and seeds.tags[rows],
-        lexicon=seeds.lexicon,
+        tags=originals.tags and originals.tags[rows],
+        lexicon=originals.lexicon,
         device=run.settings.device,
         first=rows.start,
         **dict(settings),
     )
-    return [[seed, *others] for seed, others in zip(seeds.sentences[rows], variants, strict=True)]
+    return [[one, *others] for one, others in zip(originals.sentences[rows], variants, strict=True)]
 
 
-def _shard_inputs(run: Run, seeds: SeedSet, start: int) -> dict[str, object]:
+def _shard_inputs(run: Run, originals: Originals, start: int) -> dict[str, object]:
     settings, rows = run.settings.syntax.generation, slice(start, start + SHARD_GROUPS)
+    shard = [start, originals.sentences[rows], originals.tags and originals.tags[rows]]
     return {
         "settings": settings,
         "model": model_identity(settings.model),
-        "lexicon": fingerprint(seeds.lexicon),
+        "lexicon": fingerprint(originals.lexicon),
         "seed": run.settings.seed,
-        "shard": fingerprint([start, seeds.sentences[rows], seeds.tags and seeds.tags[rows]]),
+        "shard": fingerprint(shard),
     }
 
 
-def shard_folder(run: Run, seeds: SeedSet, start: int) -> Path:
-    """The stored groups of the seeds from `start` on. More seeds reuse the shards of fewer."""
+def shard_folder(run: Run, originals: Originals, start: int) -> Path:
+    """The stored groups from `start` on. More originals reuse the shards of fewer."""
 
     def build(folder: Path) -> None:
         rows, settings = slice(start, start + SHARD_GROUPS), run.settings.syntax.generation
-        write_json(folder / "groups.json", write_groups(run, seeds, rows, settings))
+        write_json(folder / "groups.json", write_groups(run, originals, rows, settings))
 
-    return run.store.folder("parallel", _shard_inputs(run, seeds, start), build)
+    return run.store.folder("parallel", _shard_inputs(run, originals, start), build)
 
 
-def _submit_shards(run: Run, seeds: SeedSet, starts: range) -> None:
-    """Have the missing shards written by jobs, each of which finds the same seeds for itself."""
+def _submit_shards(run: Run, originals: Originals, starts: range) -> None:
+    """Have the missing shards written by jobs, each of which draws the same originals."""
     described = run.plan.parameters | {"settings": run.settings.model_dump(mode="json")}
+    drawn = len(originals.sentences), bool(originals.tags)
     jobs = [
-        job(f"shard-{start}", "shard", described, start, len(seeds.sentences), bool(seeds.tags))
+        job(f"shard-{start}", "shard", described, start, *drawn)
         for start in starts
-        if not run.store.has("parallel", _shard_inputs(run, seeds, start))
+        if not run.store.has("parallel", _shard_inputs(run, originals, start))
     ]
     failed = []
     with progress("writing parallel sentences in jobs", len(jobs)) as advance:
@@ -141,13 +143,13 @@ def _submit_shards(run: Run, seeds: SeedSet, starts: range) -> None:
         raise failure(failed, len(starts), "shards of parallel sentences")
 
 
-def parallel_groups(run: Run, seeds: SeedSet) -> list[Group]:
-    """Each seed's group."""
-    starts, groups = range(0, len(seeds.sentences), SHARD_GROUPS), []
+def parallel_groups(run: Run, originals: Originals) -> list[Group]:
+    """Each original's group."""
+    starts, groups = range(0, len(originals.sentences), SHARD_GROUPS), []
     if run.settings.cluster.executor != "processes":
-        _submit_shards(run, seeds, starts)
+        _submit_shards(run, originals, starts)
     with progress("writing parallel sentences", len(starts)) as advance:
         for start in starts:
-            groups += read_json(shard_folder(run, seeds, start) / "groups.json")
+            groups += read_json(shard_folder(run, originals, start) / "groups.json")
             advance(1)
     return groups
