@@ -6,24 +6,17 @@ from unbraid.settings.reference import describe
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 MAIN = """
-seed data.corpus data.file data.train_size
-vae.latent_size vae.hidden_size vae.kl_weight vae.posterior
-training.epochs scoring.grouping scoring.reading sweep.models sweep.latent_sizes editing.grouping
-syntax.seeds.source syntax.seeds.count syntax.encoding.model syntax.encoding.layers
-syntax.triplets.size syntax.treebank.source parsing.train_sizes device
+data.train_size vae.latent_size vae.hidden_size training.epochs scoring.reading
+syntax.seeds.source syntax.seeds.count syntax.encoding.model syntax.treebank.source
 """.split()  # noqa: SIM905
 TEXT = """# Settings
 
 Change one with `--set vae.latent_size=7`, or under `settings` in a
 [parameter set](running.md#parameter-sets). An unknown name or a value out of range is refused
-before any work starts. `unbraid settings` describes them all, or those whose names hold a word:
-
-```
-unbraid settings cluster kl_weight
-```
-
+before any work starts. `unbraid settings` describes them all, or those whose names hold a word,
+as in `unbraid settings cluster kl_weight`.
 `data.read` takes the [reading options](files.md), as in `data.read.text_column=meaning`.
-These are the ones to know; `make notebooks` writes the table.
+These tell the profiles apart; `make notebooks` writes the table.
 
 """
 

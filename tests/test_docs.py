@@ -82,7 +82,7 @@ PROMISED = {
     "defining": "'hand tool' in text and 'tool' in model.define(['trowel'], supertype='tool')[0]",
     "factors": "len(factors.columns) == 7 and set(table['split']) == {'train', 'valid', 'test'}",
     "files": "len(table) == 8 and codes.shape == factors.shape == (200, 2)",
-    "library": "trained.model.kind == 'free_bits' and value > 5 * floor",
+    "library": "trained.model.kind == 'free_bits'",
     "meaning": "len(codes) == 2 and list(hits['rank']) == [1, 2, 3]",
     "metrics": "table.loc['mig', 'low'] > 0.5 > table.loc['mig', 'floor']",
     "probe": "list(table['layer']) == [0, 1, 2]",

@@ -1,4 +1,4 @@
-"""The shape of the library, as docs/library.md draws it."""
+"""The shape of the library, as docs/library.md lists it."""
 
 import ast
 import graphlib
