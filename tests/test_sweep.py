@@ -98,6 +98,14 @@ def test_cells_of_the_first_release_open_less_the_metrics_since_corrected(tmp_pa
         sweep_results(Run("05_metrics", "laptop", changes | {"training.epochs": 1}, tmp_path))
 
 
+def test_a_glossary_takes_the_place_of_all_the_profiles_corpora(tmp_path):
+    (glossary := tmp_path / "glossary.txt").write_text("oak: a tree")
+    for profile in ("laptop", "paper"):
+        assert all(cell.own for cell in cells(plan(profile, {"data.file": str(glossary)}).settings))
+    both = plan("laptop", {"data.file": str(glossary), "sweep.more_corpora": ["wikipedia"]})
+    assert both.settings.sweep.more_corpora == ("wikipedia",)
+
+
 def test_a_cell_that_is_not_there_is_named():
     with pytest.raises(InputError, match="wordnet-vae-z8-seed0"):
         cells(plan("smoke", {"sweep.cells": ["wordnet-vae-z8-seed9"]}).settings)

@@ -128,8 +128,8 @@ def over(base: Values, changes: Values) -> Values:
             rivals.append(rf"sweep\.wide\.{everywhere}")
         if name in _GRID:
             rivals.append(_GRID[name])
-        if name in ("data.corpus", "sweep.corpora"):
-            rivals.append("sweep.more_corpora")
+        if name in ("data.corpus", "sweep.corpora") or (name == "data.file" and value):
+            rivals += ["sweep.corpora", "sweep.more_corpora"]
         if value == {} and name.startswith(("sweep.changes", "sweep.wide")):
             rivals.append(rf"{re.escape(name)}\..*")
         kept = {other: v for other, v in kept.items() if not re.fullmatch("|".join(rivals), other)}

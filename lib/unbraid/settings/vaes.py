@@ -77,7 +77,7 @@ class Sweep(Config):
         {}, "Further changes for the cells of one corpus."
     )
     wide: Values = setting(
-        {}, "If given, each model also gets `wide_seeds` cells, with these in place of `changes`."
+        {}, "If given, the published models get wide cells too, with these in place of `changes`."
     )
     wide_seeds: int = setting(1, "Wide cells for each model, with seeds from the first up.", ge=1)
     separate: bool = setting(
