@@ -5,6 +5,7 @@ from notebook_runs import Executed
 from unbraid import InputError
 from unbraid.definitions import shipped
 from unbraid.runtime import english
+from unbraid.runtime.files import checksum
 from unbraid.settings.profiles import plan
 
 NAME = "12_defining"
@@ -66,5 +67,6 @@ def test_a_users_glossary_is_held_out_and_shapes_are_judged(tmp_path, few):
     names = Executed(NAME, tmp_path, f"settings = {settings}")
     assert set(names["abroad"]["nearest_entry"]).isdisjoint(names["abroad"]["real"])
     assert "On a specialist glossary" in names.finding.text
+    assert names["run"].checksums["glossary"] == checksum(path)
     shapes = names.results.query("part == 'shapes' and metric == 'has_shape'").set_index("model")
     assert shapes.loc["nearest_entry", "value"] > shapes.loc["unasked", "value"]

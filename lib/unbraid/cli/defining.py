@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from unbraid.cli.options import Delimiter, Device, Encoding, Header, Sheet
+from unbraid.cli.options import Delimiter, Device, Encoding, Header, Member, Sheet, SkipLines
 from unbraid.runtime.errors import InputError
 
 
@@ -34,7 +34,10 @@ def define(
     header: Header = None,
     delimiter: Delimiter = None,
     encoding: Encoding = None,
+    format: Annotated[str | None, Option(help="table, lines or json.")] = None,
     sheet: Sheet = None,
+    member: Member = None,
+    skip_lines: SkipLines = None,
 ) -> None:
     """Write a definition of each word; it can be fluently wrong. A file comes back as CSV.
 

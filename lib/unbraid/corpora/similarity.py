@@ -9,6 +9,7 @@ import pandas as pd
 from unbraid.corpora.files.formats import opened
 from unbraid.corpora.files.numerals import parse_number
 from unbraid.corpora.files.opening import FilePath
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.files.source import Source
 from unbraid.corpora.files.tables import Kind, read_table
 from unbraid.corpora.text import tidy
@@ -20,7 +21,7 @@ _NAME = re.compile(r"(?!NaN)[^\W\d][\w-]*( [\w-]+)?")  # of a column
 def read_similarities(path: FilePath) -> pd.DataFrame:
     """The columns first, second and score, from rows of those three. A header is passed over."""
     rows, source = [], Source(path)
-    with opened(source) as content:
+    with no_options("two sentences and a number a row"), opened(source) as content:
         kind = Kind(
             "sentence",
             lambda cells: all(map(_NAME.fullmatch, filter(None, cells))),

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.glossaries import ReadOptions
 from unbraid.corpora.splits import assign_splits
 from unbraid.definitions import shipped
@@ -86,7 +87,8 @@ def _definitions(data: Glossary, size: int) -> tuple[pd.DataFrame, list[str]]:
         table = shipped.wordnet()
         table = table[assign_splits(table, valid=0.05, test=0.1) == "test"]
     elif isinstance(data, str | PathLike):
-        labelled = label_file(Store(), Path(data).expanduser(), ReadOptions())
+        with no_options():
+            labelled = label_file(Store(), Path(data).expanduser(), ReadOptions())
         table, notes = labelled.table(), [labelled.summary["text"]]
     elif isinstance(data, pd.DataFrame):
         table = data

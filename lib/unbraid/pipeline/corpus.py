@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.glossaries import (
     READERS_VERSION,
     ReadOptions,
@@ -22,6 +23,7 @@ from unbraid.pipeline.run import Run
 from unbraid.runtime import english
 from unbraid.runtime.errors import InputError
 from unbraid.runtime.files import checksum, remembered_checksum
+from unbraid.runtime.keys import fingerprint
 from unbraid.runtime.store import Store
 from unbraid.settings.groups import Data
 
@@ -69,12 +71,20 @@ def source_path(run: Run, name: str) -> Path:
     return locate(SOURCES[name], run.store.root / "downloads")
 
 
+def files_checksum(run: Run, path: Path) -> str:
+    """For run.json: that of a file, or one for all the files that reading it takes."""
+    sums = [*map(run.store.checksum, files_read(path))]
+    return sums[0] if len(sums) == 1 else fingerprint(sums)
+
+
 def specialist_glossary(run: Run) -> pd.DataFrame | None:
     """The definitions of `data.glossary`, unlabelled, in an order that is random and fixed."""
     if (name := run.settings.data.glossary) is None:
         return None
     path = source_path(run, name) if name == "plant_ontology" else Path(name).expanduser()
-    table = pd.DataFrame(stream_definitions(path, Summary()))
+    with no_options():
+        table = pd.DataFrame(stream_definitions(path, Summary()))
+    run.checksums["glossary"] = files_checksum(run, path)
     return table.drop_duplicates("text").sample(frac=1, random_state=0)
 
 

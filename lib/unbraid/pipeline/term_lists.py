@@ -11,22 +11,18 @@ from unbraid.definitions.prompting.asking import queries
 from unbraid.definitions.prompting.defining import word_tables
 from unbraid.runtime.errors import InputError
 
+_READING = (
+    *("term_column", "header", "delimiter", "encoding"),
+    *("format", "sheet", "member", "skip_lines"),
+)
+
 
 def file_tables(
-    path: FilePath,
-    contexts: str | None = None,
-    pos: str | None = None,
-    *,
-    term_column: str | None = None,
-    header: bool | None = None,
-    delimiter: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    **options: Any,
+    path: FilePath, contexts: str | None = None, pos: str | None = None, **options: Any
 ) -> Iterator[pd.DataFrame]:
     """The table of `define_file`, a few rows at a time, as they are written."""
-    reading = {"delimiter": delimiter, "encoding": encoding, "sheet": sheet}
-    table = read_terms(path, term_column, header, **reading)
+    reading = {name: options.pop(name, None) for name in _READING}
+    table = read_terms(path, **{name: v for name, v in reading.items() if v is not None})
     asked = pd.DataFrame({"context": contexts or "", "pos": pos or ""}, table.index)
     for field, place in table.attrs.items():
         cells = table.iloc[:, place].str.strip()
@@ -55,7 +51,7 @@ def define_file(
     path: FilePath, contexts: str | None = None, pos: str | None = None, **options: Any
 ) -> pd.DataFrame:
     """The file's table, and the columns of `define_table`. It takes the options of `define`, and
-    `term_column`, `header`, `delimiter`, `encoding` and `sheet`.
+    `term_column`, `header`, `delimiter`, `encoding`, `format`, `sheet`, `member` and `skip_lines`.
 
     Columns named like `context` and `pos` are used; the arguments serve where a cell is empty.
     """

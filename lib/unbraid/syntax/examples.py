@@ -11,6 +11,7 @@ import pandas as pd
 
 from unbraid.corpora.files.formats import opened
 from unbraid.corpora.files.opening import FilePath
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.files.source import Source
 from unbraid.corpora.files.tables import Kind, read_table
 from unbraid.corpora.segments import any_words
@@ -81,7 +82,7 @@ def _names_hits(cells: Sequence[str]) -> bool:
 def read_examples(path: FilePath, is_right: bool) -> list[Example]:
     """Of a file with a sentence a line, or of the table that `unbraid find` wrote."""
     source, found = Source(path), []
-    with opened(source) as content:
+    with no_options("the columns that `find` wrote"), opened(source) as content:
         first = "".join(content.sample[:1])
         is_hits = "*" not in first and _names_hits(re.findall(r"\w+", first))
         if content.format in ("text", "markdown") and not is_hits:

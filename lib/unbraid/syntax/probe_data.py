@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.similarity import read_similarities
 from unbraid.corpora.treebanks import Tree, read_trees
 from unbraid.runtime.errors import InputError
@@ -72,7 +73,8 @@ def probe_data(text: Corpus | None, treebank: Treebank, similarity: Pairs) -> Pr
         raise InputError(f"{name} has no dependency labels to judge by.")
 
     text = [tree.words for tree in trees[len(judges) :]] if text is None else text
-    originals, closed = original_sentences(settled(text), MOST_BYTES, None)
+    with no_options("a column `sentence`"):
+        originals, closed = original_sentences(settled(text), MOST_BYTES, None)
     judged = {_spelling(tree.words) for tree in judges}
     originals = [words for words in originals if _spelling(words) not in judged]
     if len(originals) < FEWEST:

@@ -11,6 +11,7 @@ from unbraid.corpora.files.formats import Content
 from unbraid.corpora.files.limits import LIMITS
 from unbraid.corpora.files.lines import Lines
 from unbraid.corpora.files.numerals import is_number
+from unbraid.corpora.files.options import ScoreOptions
 from unbraid.corpora.files.source import Row, Source
 from unbraid.runtime.errors import InputError
 
@@ -135,11 +136,12 @@ def _quoted(
     counts = [len(re.findall(parting, _QUOTED.sub("", text))) for text in whole if text.strip()]
     are_rows = len(cells) > 1 and 2 * counts.count(len(cells) - 1) > len(counts)
     if below and are_rows and source.options.format != "table":
+        option = "" if isinstance(source.options, ScoreOptions) else "give --format table or "
         raise source.error(
             number,
             f"a quotation mark opens a cell that takes in the rows down to line "
-            f"{number + len(whole) - 1}. Close or delete the mark. If that is one cell, give "
-            "--format table or save the table as xlsx.",
+            f"{number + len(whole) - 1}. Close or delete the mark. If that is one cell, "
+            f"{option}save the table as xlsx.",
         )
     for _ in range(reader.line_num - 1):
         next(lines)

@@ -1,10 +1,14 @@
 """What a user may state about a file. Each reader takes the options that concern it."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from pydantic import field_validator
 
 from unbraid.runtime.config import Config, setting
+from unbraid.runtime.errors import InputError
 
 Format = Literal[
     "auto",
@@ -79,3 +83,17 @@ class ReadOptions(Config):
 class ScoreOptions(ReadOptions):
     decimal: Literal[".", ","] | None = setting(None, "The decimal mark.")
     index: bool | None = setting(None, "Whether the first column names the rows.")
+
+
+@contextmanager
+def no_options(columns: str = "the columns `term` and `definition`") -> Iterator[None]:
+    """Around a file that is read with none. A refusal that asks for one says what to do instead."""
+    try:
+        yield
+    except InputError as error:
+        if not re.search(r" --[a-z]", str(error)):
+            raise
+        raise InputError(
+            f"{error} Here the file takes no options, so save it alone and in UTF-8; a table as "
+            f"CSV, with {columns}."
+        ) from None

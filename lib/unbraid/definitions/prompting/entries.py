@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.glossaries import read_definitions
 from unbraid.definitions import shipped
 from unbraid.definitions.labeller import label_roles
@@ -155,7 +156,8 @@ def load_entries(glossary: object = None) -> Entries:
         return glossary or _wordnet()
     name = "The glossary"
     if isinstance(glossary, str | PathLike):
-        name, glossary = str(glossary), read_definitions(glossary)
+        with no_options():
+            name, glossary = str(glossary), read_definitions(glossary)
     elif isinstance(glossary, Mapping):
         glossary = pd.DataFrame(list(glossary.items()), columns=["word", "text"]).explode("text")
     if not isinstance(glossary, pd.DataFrame):

@@ -22,7 +22,7 @@ from unbraid.definitions.modelling.vectors import WordVectors
 from unbraid.definitions.modelling.vocabulary import PairExamples, Vocabulary
 from unbraid.definitions.modelling.word_models import WORD_MODELS, LanguageModel, SeededLSTM
 from unbraid.definitions.pieces import load_pieces
-from unbraid.pipeline.corpus import Corpus, digest, source_path
+from unbraid.pipeline.corpus import Corpus, digest, files_checksum, source_path
 from unbraid.pipeline.loading import load
 from unbraid.pipeline.run import Run
 from unbraid.pipeline.training import stored_training
@@ -120,6 +120,9 @@ class WordDefiners:
         source = settings.pretraining.source
         self.text = _path(run, source, TEXTS) if source else None
         self.file = _path(run, settings.vectors, VECTORS) if settings.vectors else None
+        for name, path in {"pretraining": self.text, "vectors": self.file}.items():
+            if path:
+                run.checksums[f"{name}_{path.name}"] = files_checksum(run, path)
         shared = "hidden_size", "embedding_size", "dropout", "vocabulary_size"
         self.inputs: dict[str, object] = {
             "language": settings.model.only(*shared),
