@@ -20,11 +20,12 @@ settings:
       role_vae: {slot_size: 8, coverage: 0.9, embedding_size: 64, learned_size: 16, tagger_size: 64, tagger_layers: 1, hidden_size: 64}
       editing: {train_words: 64, training: {epochs: 3, validate_every: null}}
       scoring: {protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}}
-    # The published width, batch and epochs, on the narrow models' definitions: a quarter of WordNet's.
+    # The published width and batch, on the narrow models' definitions: a quarter of WordNet's. On so few, validation
+    # is best well before the published 20 epochs and then worsens. The best weights are kept, so `patience` saves the rest.
     wide:
       data: {train_size: 20000, valid_size: 300, test_size: 3000}
       vae: {hidden_size: 512, embedding_size: 512, bidirectional: true, summary: last, kl_warmup: 0, dropout: 0.2}
-      training: {epochs: 20, batch_size: 64, learning_rate: 0.001, cooldown: 0, clip_norm: null, validate_every: null}
+      training: {epochs: 20, patience: 2, batch_size: 64, learning_rate: 0.001, cooldown: 0, clip_norm: null, validate_every: null}
       scoring: {protocol: {points: 500, votes: 500, resamples: 10, shuffles: 2}}
     wide_seeds: 3
     separate: true

@@ -43,7 +43,7 @@ def test_wide_cells_have_the_published_size_and_leave_the_others_as_they_are():
         ]
         for own in (cell.settings(settings) for cell in wide):
             assert own.vae.but(role_size=64, softmax="adaptive", posterior="joint") == VAESettings()
-            assert own.training == Training()
+            assert own.training.but(patience=None) == Training()
     kinds = [("vae", "joint"), ("cvae", "joint"), ("dsr_vae", "joint"), ("dsr_vae", "separate")]
     found = [(cell.model, cell.settings(settings).vae.posterior, cell.seed) for cell in wide]
     assert sorted(found) == sorted((*kind, seed) for kind in kinds for seed in range(3))

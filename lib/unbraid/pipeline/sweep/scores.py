@@ -163,6 +163,7 @@ def training_measures(run: Run, corpus: Corpus, trained: Trained) -> pd.DataFram
         "train_definitions": len(corpus.train),
         "test_definitions": len(corpus.test),
         "epochs": epochs[-1],
+        "best_epoch": epochs[best.argmin()],  # whose weights are kept
         # The fall of the validation loss in the last fifth; 1 if there was no validation before.
         "late_gain": 1 - best[-1] / earlier[-1] if len(earlier) else 1.0,
     }
