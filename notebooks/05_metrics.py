@@ -119,7 +119,8 @@ show_source(metrics.mutual_information_gap)
 #
 # Each model is a **cell** of a sweep: one corpus, kind, latent size and seed, trained and scored by a run of
 # `notebooks/cell.ipynb`. The *main* cells have the profile's width. The *wide* ones, if the profile has any, have the
-# published width, batch and epochs. These are the cells of the first corpus at the largest latent size.
+# published width and batch, and up to the published twenty epochs. A model keeps the weights that validated best, so a
+# profile may stop it once validation worsens. These are the means over the cells of the first corpus at the largest latent size.
 
 # %%
 sweep, planned = sweep_results(run), cells(run.settings)
@@ -132,7 +133,8 @@ first = sweep[(sweep["corpus"] == corpus.name) & sweep["controlled"]]
 measured = first[first["control"].isna() & (first["variant"] != "shuffled")]
 training = measured.pivot_table("value", ["cells", "model"], "metric")
 training["seeds"] = measured.groupby(["cells", "model"])["seed"].nunique()
-show_table(training[["seeds", "train_definitions", "epochs", "reconstruction", "kl", "bleu"]], 1)
+shown = ["seeds", "train_definitions", "epochs", "best_epoch", "reconstruction", "kl", "bleu"]
+show_table(training.reindex(columns=shown), 1)
 
 # %%
 missing, old = len(planned) - sweep["cell"].nunique(), sweep.query("outdated")["cell"].nunique()
@@ -141,7 +143,7 @@ if missing:
 if old:
     say(
         f"{old} cells were scored before explicitness and z-min-var were corrected, and kept no "
-        "codes. They are left out of those two metrics, and count in the other six."
+        "codes and no best epoch. They are left out of those two metrics, and count in the other six."
     )
 
 # %% [markdown]
@@ -276,8 +278,7 @@ leads["remains"] = (leads["on words alone"] / leads["value"][leads["value"] > 0]
 show_table(leads.rename(columns={"value": "lead", "count": "seeds"}), digits=2)
 
 # %% [markdown]
-# Would longer training change it? Some cells are also scored on the way. The model that is kept is the one that validated
-# best, which need not be the last.
+# Would longer training change it? Some cells are also scored on the way, before their best epoch and after it.
 
 # %%
 early = scores[(scores["control"] == "earlier_epoch") & (scores["metric"] == "z_diff")]
@@ -323,7 +324,8 @@ for x, rows in {"latent_size": sized, "grouping": main[main["controlled"]]}.item
 # Each comes to some differences that should be positive. The first two are judged on the widest cells that have three seeds,
 # on z-diff and, where the cells have it, explicitness, which the paper finds improved throughout. The other two take the metrics of the figures as
 # well, and for size the interval is over the small models. A claim
-# is *replicated* if every interval lies above zero, *in part* if some do, and *not replicated* if none does and some lie below.
+# is *replicated* if every interval lies above zero, as does any difference with too few seeds for one. It holds *in part* if
+# some intervals do, and is *not replicated* if none does and some lie below.
 # Models that saw under 10,000 definitions, or ignore their codes, decide nothing.
 
 # %%
@@ -362,9 +364,8 @@ show_table(contrasts.astype({"count": int}), digits=2, index=False)
 
 # %%
 def replicates(rows):
-    rows = rows.dropna(subset="low")
     if (rows["low"] > 0).any():
-        return "replicated" if (rows["low"] > 0).all() else "in part"
+        return "replicated" if (rows["low"].fillna(rows["value"]) > 0).all() else "in part"
     return "not replicated" if (rows["high"] < 0).any() else "inconclusive"
 
 

@@ -5,11 +5,17 @@ import shutil
 
 import jupytext
 import nbformat
+import pandas as pd
 import pytest
 
 import unbraid
 from unbraid.corpora.contacts import has_contact_details
+from unbraid.corpora.scores import read_codes_and_factors
 from unbraid.pipeline.finding import by_size, read_findings
+from unbraid.pipeline.sweep.cells import cells as sweep_cells
+from unbraid.pipeline.sweep.codes import holds_codes, training_key
+from unbraid.runner.sweep import is_finished
+from unbraid.settings.profiles import plan
 from unbraid.settings.project import CHECKOUT, NOTEBOOKS, notebook_names, parts
 
 LAPTOP = CHECKOUT / "outputs" / "laptop"
@@ -74,6 +80,25 @@ def test_the_readmes_findings_have_the_numbers_of_the_notebooks_that_they_link_t
         answers = " ".join(found[name].text for name in re.findall(r"notebooks/(\w+)", item))
         numbers = NUMBER.findall(re.sub(r"\[.*?\]\(.*?\)", "", item))
         assert numbers and set(numbers) <= set(NUMBER.findall(answers)), item
+
+
+def test_a_committed_cell_with_codes_is_still_current_and_scores_as_it_did():
+    laptop = plan("laptop", out=LAPTOP)
+    kept = [
+        cell
+        for cell in sweep_cells(laptop.settings)
+        if (LAPTOP / "cells" / cell.name / "codes").exists()
+    ]
+    assert sum(path.stat().st_size for path in LAPTOP.glob("cells/*/codes/*")) < 20e6
+    for cell in kept:
+        folder, own = LAPTOP / "cells" / cell.name, cell.settings(laptop.settings)
+        assert is_finished(laptop, cell) and holds_codes(folder, training_key(own, cell)), cell.name
+    read = read_codes_and_factors(
+        folder / "codes/none.npy", folder / "codes/factors-pattern.parquet"
+    )
+    rows = pd.read_csv(folder / "scores.csv").query("control == 'none' and reading == 'pattern'")
+    found = unbraid.score(*read, cell.seed, protocol=own.scoring.protocol)
+    assert list(found["value"]) == pytest.approx(list(rows["value"]), abs=0.02)
 
 
 def test_the_parts_hold_every_notebook_in_order_and_the_readme_links_to_each():

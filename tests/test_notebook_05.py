@@ -60,9 +60,9 @@ def test_two_seeds_that_disagree_give_no_lead(notebook):
 
 def test_a_claim_needs_an_effect_three_seeds_and_enough_data(notebook):
     up, down, flat, one = [0.2, 0.21, 0.19], [-0.2, -0.21, -0.19], [0.1, -0.1, 0], [0.5]
-    cases = [[up, up], [up, down], [flat, down], [flat], [one], [up[:2]]]
+    cases = [[up, up], [up, down], [flat, down], [flat], [one], [up[:2]], [up, [-0.1]]]
     tables = [pd.DataFrame(notebook["interval"](pd.Series(v)) for v in case) for case in cases]
-    expected = ["replicated", "in part", "not replicated", *["inconclusive"] * 3]
+    expected = ["replicated", "in part", "not replicated", *["inconclusive"] * 3, "in part"]
     assert [*map(notebook["replicates"], tables)] == expected
     assert {claim.verdict for claim in notebook.finding.claims} == {"inconclusive"}
 
