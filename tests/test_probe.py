@@ -133,6 +133,7 @@ def test_wrong_input_is_refused(trees, small, tmp_path):
         ({"similarity": {"a": 1}}, "two sentences and a number"),
         ({"treebank": ["Dogs bark."]}, "should be a CoNLL-U file"),
         ({"seed": -1}, "seed"),
+        ({"seed": True}, "seed"),
     ):
         with pytest.raises(InputError, match=message):
             unbraid.probe(BERT, **{"treebank": small} | options)

@@ -29,7 +29,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
 
 
 def checked_seed(seed: object) -> int:
-    if not isinstance(seed, Integral) or seed < 0:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r:.40}.")
     return int(seed)
 

@@ -1,7 +1,7 @@
 """The settings of notebooks 13 and 15."""
 
 from unbraid.runtime.config import Config, setting
-from unbraid.settings.syntax import Count, Sentences
+from unbraid.settings.syntax import Count, SentenceCount
 from unbraid.syntax.settings import BERT, MULTILINGUAL
 
 
@@ -13,7 +13,7 @@ class InUse(Config):
     languages: tuple[str, ...] = setting(
         (), "Besides English: German, Spanish, Finnish, Chinese (UD PUD), or CoNLL-U files."
     )
-    sentences: Sentences = setting(500, "Sentences that each map is made from, at most.")
+    sentences: SentenceCount = setting(500, "Sentences that each map is made from, at most.")
     queries: Count = setting(500, "Sentences that are searched for.")
     draws: int = setting(20, "Draws of examples of each construction.", ge=2)
 

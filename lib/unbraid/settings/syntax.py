@@ -9,7 +9,7 @@ from unbraid.syntax.settings import Encoding, Generation, Triplets
 
 EXAMPLES = "examples"  # the source that ships in the package
 Count = Annotated[int, Field(ge=1)]
-Sentences = Annotated[int, Field(ge=20)]
+SentenceCount = Annotated[int, Field(ge=20)]
 
 
 class Seeds(Config):
@@ -18,7 +18,7 @@ class Seeds(Config):
         "wikipedia, examples (shipped), or a WikiExtractor, CoNLL-U or text file.",
         min_length=1,
     )
-    count: Sentences = setting(150_000, "Original sentences, at most.")
+    count: SentenceCount = setting(150_000, "Original sentences, at most.")
     shortest: int = setting(6, "Fewest words in an original.", ge=2)
     longest: int = setting(30, "Most words in an original.", ge=2, le=400)
     tag_filter: bool = setting(
@@ -53,7 +53,7 @@ class Syntax(Config):
     valid_share: float = setting(0.05, "Groups held out to stop the map's training.", gt=0, le=0.5)
     reparse: int = setting(1000, "Groups parsed again in notebook 07; 0: none (no spaCy).", ge=0)
     projected: int = setting(2500, "Words in notebook 08's t-SNE plots.", ge=20)
-    fewer_seeds: tuple[Sentences, ...] = setting(
+    fewer_seeds: tuple[SentenceCount, ...] = setting(
         (1500, 15_000),
         "Numbers of originals to compare. The last, if any, is also tried with no tag filter.",
     )
