@@ -8,10 +8,7 @@ settings:
   sweep:
     models: [vae, dsr_vae, cvae]
     latent_sizes: [4, 5, 7, 128]
-    more_seeds: [1, 2, 3, 4]
     more_corpora: [wiktionary, wikipedia]
-    shuffled_seeds: [0, 1, 2, 3, 4]
-    epoch_seeds: [3, 4]
     encoders: [sentence-transformers/all-MiniLM-L6-v2, distilbert/distilbert-base-uncased]
     changes:
       data: {train_size: 20000, valid_size: 300, test_size: 3000}

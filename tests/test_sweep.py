@@ -26,11 +26,11 @@ def keys(changes):
     return {cell.name: cell_key(planned.settings, cell) for cell in cells(planned.settings)}
 
 
-def test_the_laptop_grid_has_every_size_and_five_seeds():
+def test_the_laptop_grid_has_every_size_and_control_at_one_seed():
     grid = pd.DataFrame(cells(plan("laptop").settings)).query("corpus == 'wordnet'")
     assert len(grid.query("seed == 0 and variant == ''")) == 3 * 4 + 1
-    repeated = grid.query("controlled and variant == ''").groupby("model")["seed"].nunique()
-    assert dict(repeated) == {"vae": 5, "dsr_vae": 5, "cvae": 5}
+    assert set(grid.query("variant != 'wide'")["seed"]) == {0}
+    assert set(grid.query("by_epoch")["model"]) == {"vae", "dsr_vae", "cvae"}
     assert set(grid.query("variant == 'shuffled'")["model"]) == {"dsr_vae", "cvae"}
 
 
@@ -60,7 +60,7 @@ def test_a_wide_cell_is_scored_again_from_its_codes_with_no_model(tmp_path, monk
     monkeypatch.setattr("unbraid.runner.sweep.outputs_folder", lambda: first.parent)
     run_sweep(plan("smoke", {"sweep": sweep}, first))
     before = pd.read_csv(first / "cells" / name / "scores.csv")
-    assert {"none", "roles_withheld", "untrained", "earlier_epoch"} < set(before["control"])
+    assert {"none", "roles_withheld", "untrained"} < set(before["control"])
 
     folder, scoring = first / "cells" / name / "codes", plan("smoke").settings.scoring
     assert np.load(folder / "none.npy").dtype == np.float16

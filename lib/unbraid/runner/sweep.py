@@ -111,14 +111,15 @@ def _scores(plan: Plan, cell: Cell) -> pd.DataFrame | None:
     """Its scores. If they are of the first release, those that its metrics had right."""
     if folder := _finished(plan, cell, cell_key(plan.settings, cell)):
         return _read_scores(folder).assign(outdated=False)
-    as_released = cell._replace(by_epoch=cell.by_epoch or cell.variant == "wide")
     sweep = plan.settings.sweep  # its wide cells ran on past the weights that they kept
     wide = sweep.wide and merge(sweep.wide, {"training.patience": None})
-    key = cell_key(plan.settings.but(sweep=sweep.but(wide=wide)), as_released, metrics=1)
-    if folder := _finished(plan, cell, key):
-        table = _read_scores(folder)
-        wrong = table["metric"].isin(_CORRECTED) | (table["control"] == "length")
-        return table[~wrong].assign(outdated=True)
+    released = plan.settings.but(sweep=sweep.but(wide=wide))
+    for by_epoch in (False, True):
+        key = cell_key(released, cell._replace(by_epoch=by_epoch), metrics=1)
+        if folder := _finished(plan, cell, key):
+            table = _read_scores(folder)
+            wrong = table["metric"].isin(_CORRECTED) | (table["control"] == "length")
+            return table[~wrong].assign(outdated=True)
     return None
 
 

@@ -67,7 +67,7 @@ class Sweep(Config):
         None, "Seeds at which supervised models get a twin on shuffled roles; null: all; []: none."
     )
     epoch_seeds: tuple[_Seed, ...] | None = setting(
-        None, "Seeds whose largest models are also scored at earlier epochs; null: all."
+        None, "Seeds whose largest main models are also scored at earlier epochs; null: all."
     )
     groupings: tuple[AnyGrouping, ...] = setting(
         (1, 2, 3, 4), "Scored from each model, besides `scoring.grouping`."

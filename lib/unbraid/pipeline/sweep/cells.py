@@ -79,9 +79,7 @@ def cells(settings: Settings) -> list[Cell]:
         if cell.seed == seeds[0]:
             found += _with_twin(found[place], settings)[1:]
             for seed in range(cell.seed, cell.seed + sweep.wide_seeds) if sweep.wide else ():
-                by_epoch = _among(seed, sweep.epoch_seeds)
-                wide = cell._replace(variant="wide", seed=seed, by_epoch=by_epoch)
-                found += _with_twin(wide, settings)
+                found += _with_twin(cell._replace(variant="wide", seed=seed), settings)
     names = [cell.name for cell in found]
     for name in set(sweep.cells) - set(names):
         raise InputError(f"Setting 'sweep.cells': there is no cell {name}. {suggest(name, names)}")

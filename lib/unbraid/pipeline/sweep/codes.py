@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from unbraid.definitions.factors import READINGS
-from unbraid.definitions.vae_training import earlier_models
 from unbraid.pipeline.corpus import Corpus, corpus_identity
 from unbraid.pipeline.record import commit
 from unbraid.pipeline.run import Run
@@ -46,9 +45,6 @@ def save_codes(
     """Keep all that takes training to get. The record is written last."""
     controls = ["none", "roles_withheld"] if trained.model.reads_roles else ["none"]
     codes = {control: held_out_codes(run, corpus, trained, control) for control in controls}
-    if cell.by_epoch:
-        for epoch, model in earlier_models(trained.model, trained.stored or trained.folder):
-            codes[f"epoch-{epoch}"] = model.encode(corpus.test)
     folder = run.folder / CODES
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)

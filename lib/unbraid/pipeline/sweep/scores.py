@@ -136,10 +136,7 @@ def saved_scores(run: Run, corpus: Corpus, cell: Cell) -> pd.DataFrame:
         table = code_scores(run, corpus, record["files"][file.name], partial(np.load, file))
         return table.assign(**record["columns"], control=control)
 
-    tables = _scores(run, cell, scorer)
-    for epoch in sorted(int(file.stem.removeprefix("epoch-")) for file in folder.glob("epoch-*")):
-        tables.append(scorer(run, f"epoch-{epoch}").assign(control="earlier_epoch", epoch=epoch))
-    return pd.concat(tables)
+    return pd.concat(_scores(run, cell, scorer))
 
 
 def rescored(plan: Plan, key: str) -> bool:
