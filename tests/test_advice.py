@@ -22,6 +22,7 @@ def two_files(tmp_path):
         ["audit", TINY, "--data"],
         ["probe", TINY, "--text"],
         ["probe", TINY, "--similarity"],
+        ["probe", TINY, "--treebank"],
         ["find", "It was *sold*.", "text.txt", "--unlike"],
     ],
     ids=lambda words: words[-1],

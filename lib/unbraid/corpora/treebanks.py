@@ -7,6 +7,7 @@ from itertools import chain
 
 from unbraid.corpora.files.lines import Lines, read_lines
 from unbraid.corpora.files.opening import FilePath
+from unbraid.corpora.files.options import no_options
 from unbraid.corpora.splits import uniform
 from unbraid.runtime.errors import InputError
 
@@ -88,7 +89,8 @@ def sentence_rows(path: FilePath, lines: Lines) -> Iterator[list[_Row]]:
 
 def read_trees(path: FilePath) -> list[Tree]:
     """The trees of a CoNLL-U file, plain or packed."""
-    trees = [_tree(rows, path) for rows in sentence_rows(path, enumerate(read_lines(path), 1))]
+    with no_options(columns=None):
+        trees = [_tree(rows, path) for rows in sentence_rows(path, enumerate(read_lines(path), 1))]
     if not trees:
         raise InputError(f"{path} holds no sentences.")
     return trees

@@ -86,14 +86,14 @@ class ScoreOptions(ReadOptions):
 
 
 @contextmanager
-def no_options(columns: str = "the columns `term` and `definition`") -> Iterator[None]:
+def no_options(columns: str | None = "the columns `term` and `definition`") -> Iterator[None]:
     """Around a file that is read with none. A refusal that asks for one says what to do instead."""
     try:
         yield
     except InputError as error:
         if not re.search(r" --[a-z]", str(error)):
             raise
+        table = f"; a table as CSV, with {columns}" if columns else ""
         raise InputError(
-            f"{error} Here the file takes no options, so save it alone and in UTF-8; a table as "
-            f"CSV, with {columns}."
+            f"{error} Here the file takes no options, so save it alone and in UTF-8{table}."
         ) from None
