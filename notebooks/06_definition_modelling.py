@@ -397,7 +397,9 @@ drawn = pd.Series(words).sample(min(3, len(words)), random_state=seed)
 show_definitions(*sorted(RESERVED_HEADWORDS), *drawn)
 
 # %% [markdown]
-# The answer at the top has the two verdicts, with the first corpus's numbers.
+# The answer at the top has the two verdicts, with the first corpus's numbers. Read each with its control. A VAE that ties
+# on perplexity with a KL near zero has given up its code, and is the LSTM again. And this BLEU favours short texts,
+# so set a win beside the winner's length, its chrF, and its *prior* row, which draws the code at random.
 
 # %%
 does = {"replicated": "beat", "in part": "sometimes beat", "not replicated": "do not beat"}

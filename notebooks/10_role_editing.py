@@ -143,6 +143,10 @@ def show_swap(text, donor, factor, model=shipped):
 show_swap(hawk, "small trees that grow in swamps", "event")
 
 # %% [markdown]
+# The tagger gives *swamps* another role than the words before it, so the decoder and the splice bring only those, and
+# stop at *in*. That is what `swap` widens its spans for.
+
+# %% [markdown]
 # ## The swap test
 #
 # For each factor we draw pairs of test definitions that both have it, in different words. The judge knows the
@@ -500,9 +504,10 @@ run.finding(
 # home. The labeller is the standard, mistakes and all. The tagger that judges `rewrite` learnt from it, and reads form
 # alone. Each VAE is one model from one seed, at this run's width.
 #
-# Nor does the comparison isolate the blocks. The role VAE's code is far larger than the published VAEs', and is closer
-# to a sorted copy of the text than to a summary of its meaning. `params/10_role_editing/cheap_code.yaml` makes it
-# hold less, and notebook 11 asks what can be steered in a small code.
+# Nor does the comparison isolate the blocks. A VAE that seldom gives an unedited text back, as the table of
+# `given_back` shows, can seldom make a clean swap, whatever its code keeps apart. The role VAE's code is far larger
+# than the published VAEs', and is closer to a sorted copy of the text than to a summary of its meaning.
+# `params/10_role_editing/cheap_code.yaml` makes it hold less, and notebook 11 asks what can be steered in a small code.
 #
 # **Things to try.** In a new cell, swap a role between definitions of your own, or move a block step by step:
 #
