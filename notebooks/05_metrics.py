@@ -278,6 +278,18 @@ leads["remains"] = (leads["on words alone"] / leads["value"][leads["value"] > 0]
 show_table(leads.rename(columns={"value": "lead", "count": "seeds"}), digits=2)
 
 # %% [markdown]
+# If the profile has other corpora, here is z-diff on each of them, with the roles and without.
+
+# %%
+compared = others.query("metric == 'z_diff' and control in ['none', 'roles_withheld']")
+compared = compared[compared["variant"].isna()]
+if compared["corpus"].nunique() > 1:
+    show_table(compared.pivot_table("value", ["model", "control"], "corpus"), digits=2)
+    epochs = sweep.query("metric == 'epochs' and variant.isna()").groupby("corpus")["value"].max()
+    spans = listed(f"{count:.0f} on {quoted(name)}" for name, count in epochs.items())
+    say(f"The main cells, under the `{reading}` reading. Their epochs are {spans}.")
+
+# %% [markdown]
 # Would longer training change it? Some cells are also scored on the way, before their best epoch and after it.
 
 # %%
@@ -291,7 +303,7 @@ if len(early):
 #
 # The paper finds that small codes do worse, and that groupings by syntax (2 and 4) do better than those by meaning (1 and 3),
 # except in modularity. Chance differs with the number of factors and of dimensions, so we give each score's **margin** over its
-# own floor.
+# own floor. Sizes come from the main cells, and groupings from the widest cells that have three seeds.
 
 
 # %%
@@ -310,27 +322,30 @@ def margins_figure(rows, x, shown=("z_diff", "mig", "modularity", "disentangleme
 
 # %%
 sweep["margin"] = sweep["value"] - sweep["floor"]
-main = sweep.query("corpus == @corpus.name and control == 'none' and reading == @scoring.reading")
-main = main[main["variant"].isna() & main["model"].isin(run.settings.sweep.models)]
-sized = main[(main["grouping"] == grouping) & (main["model"] != "role_vae")]
+repeated = training.query("seeds > 2").index.get_level_values("cells")
+deciding = max(repeated, default=training.index[-1][0])
+seen = sweep.query("corpus == @corpus.name and control == 'none' and reading == @scoring.reading")
+seen = seen[seen["model"].isin(run.settings.sweep.models)]
+sized = seen.query("variant.isna() and grouping == @grouping and model != 'role_vae'")
+grouped = seen.query("cells == @deciding and controlled")
 about = f"{len(corpus.test):,} test definitions, under the {scoring.reading} reading"
-for x, rows in {"latent_size": sized, "grouping": main[main["controlled"]]}.items():
+for x, rows in {"latent_size": sized, "grouping": grouped}.items():
     if rows[x].nunique() > 1:
-        run.figure(x, margins_figure(rows, x), f"The main cells on {about}; means over seeds.")
+        width, seeds = rows["hidden_size"].iloc[0], rows["seed"].nunique()
+        over = "one seed" if seeds == 1 else f"means over up to {seeds} seeds"
+        run.figure(x, margins_figure(rows, x), f"Models {width:.0f} wide, on {about}; {over}.")
 
 # %% [markdown]
 # ## The paper's four claims
 #
-# Each comes to some differences that should be positive. The first two are judged on the widest cells that have three seeds,
-# on z-diff and, where the cells have it, explicitness, which the paper finds improved throughout. The other two take the metrics of the figures as
+# Each comes to some differences that should be positive. The first three are judged on those widest cells, and the first two of
+# them on z-diff and explicitness, which the paper finds improved throughout. Groupings and size take the metrics of the figures as
 # well, and for size the interval is over the small models. A claim
 # is *replicated* if every interval lies above zero, as does any difference with too few seeds for one. It holds *in part* if
 # some intervals do, and is *not replicated* if none does and some lie below.
 # Models that saw under 10,000 definitions, or ignore their codes, decide nothing.
 
 # %%
-repeated = training.query("seeds > 2").index.get_level_values("cells")
-deciding = max(repeated, default=training.index[-1][0])
 rows, gaps = authors[authors["cells"] == deciding], {}
 for model in ("dsr_vae", "dsr_vae (separate)", "cvae"):
     for metric in ("z_diff", "explicitness"):
@@ -344,15 +359,15 @@ for model in ("dsr_vae", "dsr_vae (separate)", "cvae"):
 # %%
 three = ["vae", "dsr_vae", "cvae"]
 for metric in ("z_diff", "explicitness", "mig", "disentanglement", "modularity"):
-    rows = main.query("metric == @metric and model in @three")
-    by = rows[rows["controlled"]].pivot_table("margin", "seed", "grouping")
+    chosen = "metric == @metric and model in @three"
+    by = grouped.query(chosen).pivot_table("margin", "seed", "grouping")
     if {*"1234"} <= set(by):
         syntactic = (by["2"] + by["4"] - by["1"] - by["3"]) / 2
         if metric == "modularity":
             gaps["groupings", "semantic − syntactic", metric] = -syntactic
         else:
             gaps["groupings", "syntactic − semantic", metric] = syntactic
-    by = rows[rows["grouping"] == grouping].pivot_table("margin", "model", "latent_size")
+    by = sized.query(chosen).pivot_table("margin", "model", "latent_size")
     if by.shape[1] > 1:
         gaps["size", "largest − small", metric] = (
             by.iloc[:, :-1].rsub(by.iloc[:, -1], axis=0).stack()
