@@ -312,41 +312,42 @@ show_table(leads.rename(columns={"value": "lead"}), digits=1)
 # %% [markdown]
 # ## Is the parser trained enough?
 #
-# A large parser that is stopped early might rank its inputs by how fast they are learnt, and not by what they hold. Two
-# checks, on dev, for the first draw at both ends of the curve. `late_gain` is what the last third of training adds to
-# LAS. And a **narrow** parser, with one layer and a quarter of each width, gets twice the steps and the same picks.
-# It is cheap, so it always reads our maps too, with the pick of `as_published` if they have none.
+# A large parser that is stopped early might rank its inputs by how fast they are learnt, and not by what they hold. There
+# are two checks, both on dev and for the first draw. The **late gain** is what the last third of training adds to LAS.
+# The map has **made up** its own late gain less that of the best rival, at the same sizes as its lead is taken.
 
 # %%
-widths = ("hidden_size", "arc_size", "label_size")
+looks = pd.Series(
+    {(name, size): found[name, size, 0]["dev"] for name, size in product(inputs, sizes)}
+)
+checks = {"dev_las": looks.map(max), "late_gain": looks.map(lambda las: max(las) - max(las[:2]))}
+late = checks["late_gain"].unstack().loc[inputs]
+late.loc["made up"] = [late[size]["as_published"] - late[size][strongest[size]] for size in sizes]
+late["mean"] = late[shared or sizes].mean(axis=1)
+show_table(late, digits=1)
+
+# %% [markdown]
+# And at both ends of the curve a **narrow** parser, with one layer and a quarter of each width, gets twice the steps and
+# the same picks. It is cheap, so it always reads our maps too, with the pick of `as_published` if they have none.
+
+# %%
+widths, ends = ("hidden_size", "arc_size", "label_size"), sorted({sizes[0], sizes[-1]})
 narrow = {name: max(4, getattr(shape, name) // 4) for name in widths}
-narrow["layers"], checks = min(1, shape.layers), {}
-for name, size in product(matrices, sorted({sizes[0], sizes[-1]})):
+narrow["layers"], small = min(1, shape.layers), {}
+for name, size in product(matrices, ends):
     pick = picks.get(name, picks["as_published"])
-    small = outcome(name, size, pick, steps=2 * steps(size), **narrow)
-    checks[name, size] = {"narrow_dev_las": max(small["dev"])}
-    if name in inputs:
-        looks = found[name, size, 0]["dev"]
-        checks[name, size] |= {"dev_las": max(looks), "late_gain": max(looks) - max(looks[:2])}
-checks = pd.DataFrame(checks).T.rename_axis(["model", "train_size"])
+    small[name, size] = max(outcome(name, size, pick, steps=2 * steps(size), **narrow)["dev"])
+checks["narrow_dev_las"] = pd.Series(small)
+checks = pd.DataFrame(checks).rename_axis(["model", "train_size"])
 on_dev = checks.sub(checks.loc[rivals].groupby("train_size").max(), level="train_size")
-checks = checks.assign(narrow_dev_lead=on_dev["narrow_dev_las"], dev_lead=on_dev["dev_las"])
-show_table(checks, digits=1)
-
+checks = checks.assign(dev_lead=on_dev["dev_las"], narrow_dev_lead=on_dev["narrow_dev_las"])
+at_ends = checks.loc[list(small)].drop(columns="late_gain")
+show_table(at_ends, digits=1)
 
 # %%
-def signed(values):
-    return listed(f"{value:+.1f}" for value in values)
-
-
-gap, late = checks["dev_las"] - checks["narrow_dev_las"], checks["late_gain"]
-narrow_lead = checks["narrow_dev_lead"]
-ends = listed(late["full"].index)
+gap, narrow_lead = at_ends["dev_las"] - at_ends["narrow_dev_las"], at_ends["narrow_dev_lead"]
 say(
     f"The main parser scores from {gap.min():+.1f} to {gap.max():+.1f} LAS against the narrow one. "
-    f"With {ends} trees, the last third adds {signed(late['as_published'])} for `as_published`, and "
-    f"{signed(late['full'])} for `full`: the input that is still gaining more loses more by a short "
-    f"schedule. Under the narrow parser, the lead of `as_published` is {signed(narrow_lead['as_published'])}. "
     f"A dev set of {len(dev.trees)} sentences is only a rough guide."
 )
 
@@ -374,7 +375,7 @@ show_mistakes(np.abs(test.lengths - 14).argmin())
 #
 # It is *replicated* if the map as published has at least half of the published mean lead, and *in part* if it has less.
 # It is *inconclusive* if the interval holds zero, or if the run has none of the paper's sizes. Nor does a deficit decide
-# anything if it is smaller than what the map **made up** on the full vectors in the last third of training.
+# anything if it is smaller than what the map made up in the last third of training.
 
 
 # %%
@@ -397,7 +398,7 @@ def verdict(value, low, high, published, made_up=0):
 
 # %%
 mean, low, high = ours.loc["mean"]
-made_up = (late["as_published"] - late["full"]).mean()
+made_up = late.loc["made up", "mean"]
 word, headline = verdict(mean, low, high, theirs["mean"] if shared else None, made_up)
 claim = Claim(
     source="Ravfogel et al.",
@@ -409,7 +410,12 @@ claim = Claim(
 )
 show_table(pd.DataFrame([dict(claim)]).drop(columns=["source", "value"]), index=False)
 
+
 # %%
+def signed(values):
+    return listed(f"{value:+.1f}" for value in values)
+
+
 each = signed(ours["value"].drop("mean"))
 run.finding(
     headline,
@@ -417,8 +423,8 @@ run.finding(
     f"learned reduction, in a parser {shape.layers} deep and {shape.hidden_size} wide.",
     f"The mean is {mean:+.1f} (95% interval {low:+.1f} to {high:+.1f})"
     + (f"; the paper's is {theirs['mean']:+.1f}." if shared else "."),
-    f"On dev, the last third of training added {made_up:+.1f} more to it than to the full vectors.",
-    f"In a narrow parser, on dev, its lead is {signed(narrow_lead['as_published'])} with {ends} trees, "
+    f"On dev, the last third of training changed that lead by {made_up:+.1f}.",
+    f"In a narrow parser, on dev, its lead is {signed(narrow_lead['as_published'])} with {listed(ends)} trees, "
     f"and our variant's {signed(narrow_lead['distilled'])}.",
     bars={"The map's lead over its best rival, in LAS": ours.assign(model="as_published")},
     labels={str(size): f"{size} trees" for size in sizes},

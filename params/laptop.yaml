@@ -68,10 +68,10 @@ settings:
     subsets: 1
     our_maps: []
     test_sample: 1000
-    min_epochs: 6
+    min_epochs: 12
     learning_rates: [0.002, 0.004]
     input_dropouts: [0.3]
-    parser: {steps: 140}
+    parser: {steps: 280}
 
   # Syntax as a tool: notebooks 13 and 15.
   in_use:
