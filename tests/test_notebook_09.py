@@ -59,6 +59,17 @@ def test_las_is_that_of_the_parses_and_the_lead_is_over_the_best_rival(notebook)
     assert (leads["low"] < leads["value"]).all() and (leads["value"] < leads["high"]).all()
 
 
+def test_what_is_made_up_is_against_the_leads_own_rival_at_each_of_its_sizes(notebook):
+    rows = notebook.results
+    las, late = (
+        rows[rows["metric"] == metric].pivot_table("value", "train_size", "model")
+        for metric in ("las", "late_gain")
+    )
+    rivals = las[["full", "pca", "learned"]].idxmax(axis=1)
+    gaps = [late["as_published"][size] - late[rival][size] for size, rival in rivals.items()]
+    assert any(gaps) and notebook["made_up"] == pytest.approx(np.mean(gaps), abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("numbers", "word", "said"),
     [
