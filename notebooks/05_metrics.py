@@ -403,7 +403,7 @@ claims = []
 for key, (claim, said) in stated.items():
     rows = contrasts[contrasts["claim"] == key]
     found = [
-        f"{metric} " + " to ".join(dict.fromkeys(f"{v:+.2f}" for v in (min(gains), max(gains))))
+        f"{metric} " + " to ".join(dict.fromkeys(f"{v:+z.2f}" for v in (min(gains), max(gains))))
         for metric, gains in rows.groupby("metric")["value"]
     ]
     described = {
@@ -482,14 +482,12 @@ for name, rows in reversed([*scores[scores["reading"] == reading].groupby("cells
     title = f"{rows['hidden_size'].iloc[0]:.0f} wide, with {count}"
     bars[f"z-diff, {title}"] = table = z_diff_bars(rows)
     given = table.drop_duplicates("model")["value"].items()
-    if not sentences:
-        given = listed(f"{value:.2f} for the {model}" for model, value in given)
-        sentences.append(f"At {title}, it is {given}.")
+    given = listed(f"{value:.2f} for the {model}" for model, value in given)
+    sentences.append(f"At {title}, it is {given}.")
     remains = fed[fed.index.isin([name], level="cells")].droplevel("cells")["remains"].dropna()
     kept = listed(f"the {names.get(m, m)} keeps {share:.0%}" for m, share in remains.items())
     if len(remains):
-        where = "On words alone," if len(bars) == 1 else f"At {title},"
-        sentences.append(f"{where} {kept} of its lead.")
+        sentences.append(f"On words alone, {kept} of its lead.")
 
 # %%
 mig = (
@@ -503,8 +501,8 @@ floor = (
 run.finding(
     verdict(fed if len(fed) else leads),
     *sentences,
-    f"On MIG, which wants a dimension for each factor, these models reach {mig.drop('no model').max():.2f} "
-    f"at most; the ceiling, a count of the roles, is {mig['no model', 'role_counts']:.2f}.",
+    f"On MIG, which wants a dimension for each factor, their means reach {mig.drop('no model').max():.2f} "
+    f"at most under this reading; the ceiling, a count of the roles, is {mig['no model', 'role_counts']:.2f}.",
     bars=bars,
     form=".2f",
     caption=f"How often a classifier can tell which factor two codes share, on {len(corpus.test):,} test "
