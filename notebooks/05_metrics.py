@@ -290,7 +290,7 @@ if compared["corpus"].nunique() > 1:
     say(f"The main cells, under the `{reading}` reading. Their epochs are {spans}.")
 
 # %% [markdown]
-# Would longer training change it? Some cells are also scored on the way, before their best epoch and after it.
+# Would longer training change it? Some cells are also scored on the way.
 
 # %%
 early = scores[(scores["control"] == "earlier_epoch") & (scores["metric"] == "z_diff")]
@@ -336,10 +336,10 @@ for x, rows in {"latent_size": sized, "grouping": grouped}.items():
         run.figure(x, margins_figure(rows, x), f"Models {width:.0f} wide, on {about}; {over}.")
 
 # %% [markdown]
-# ## The paper's four claims
+# ## The paper's claims
 #
-# Each comes to some differences that should be positive. The first three are judged on those widest cells, and the first two of
-# them on z-diff and explicitness, which the paper finds improved throughout. Groupings and size take the metrics of the figures as
+# Each comes to some differences that should be positive. All but size are judged on those widest cells, and the first two
+# on z-diff and explicitness, which the paper finds improved throughout. Groupings and size take the metrics of the figures as
 # well, and for size the interval is over the small models. A claim
 # is *replicated* if every interval lies above zero, as does any difference with too few seeds for one. It holds *in part* if
 # some intervals do, and is *not replicated* if none does and some lie below.
@@ -364,7 +364,7 @@ for metric in ("z_diff", "explicitness", "mig", "disentanglement", "modularity")
     if {*"1234"} <= set(by):
         syntactic = (by["2"] + by["4"] - by["1"] - by["3"]) / 2
         if metric == "modularity":
-            gaps["groupings", "semantic − syntactic", metric] = -syntactic
+            gaps["exception", "semantic − syntactic", metric] = -syntactic
         else:
             gaps["groupings", "syntactic − semantic", metric] = syntactic
     by = sized.query(chosen).pivot_table("margin", "model", "latent_size")
@@ -395,6 +395,7 @@ stated = {
     ),
     "factors": ("Roles are meaningful generative factors", "scores with no floor"),
     "groupings": ("Groupings by syntax do better than those by meaning", "a bar chart"),
+    "exception": ("In modularity, groupings by meaning do better", "a bar chart"),
     "size": ("Small codes are less disentangled", "a bar chart"),
 }
 
@@ -410,7 +411,9 @@ for key, (claim, said) in stated.items():
         "published": said,
         "found": "; ".join(reversed(found)) or "no such cells",
         "verdict": replicates(rows) if sound else "inconclusive",
-        "value": rows.loc[rows["metric"] == "z_diff", "value"].mean(),
+        "value": rows["value"][
+            rows["metric"] == ("modularity" if key == "exception" else "z_diff")
+        ].mean(),
     }
     claims.append(Claim(source="Carvalho et al.", claim=claim, **described))
 show_table(pd.DataFrame(map(dict, claims)).drop(columns=["source", "value"]), index=False)
@@ -483,7 +486,8 @@ for name, rows in reversed([*scores[scores["reading"] == reading].groupby("cells
     bars[f"z-diff, {title}"] = table = z_diff_bars(rows)
     given = table.drop_duplicates("model")["value"].items()
     given = listed(f"{value:.2f} for the {model}" for model, value in given)
-    sentences.append(f"At {title}, it is {given}.")
+    where = "At" if sentences else f"On {quoted(corpus.name)} at"
+    sentences.append(f"{where} {title}, it is {given}.")
     remains = fed[fed.index.isin([name], level="cells")].droplevel("cells")["remains"].dropna()
     kept = listed(f"the {names.get(m, m)} keeps {share:.0%}" for m, share in remains.items())
     if len(remains):

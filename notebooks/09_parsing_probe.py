@@ -187,7 +187,7 @@ def outcome(name, size, tuning, draw=0, **changes):
 
 
 # %% [markdown]
-# A lead over a badly tuned rival is worth nothing, and wide inputs want other settings than narrow ones. So every input
+# A lead over a badly tuned rival is worth nothing, and wide inputs may want other settings than narrow ones. So every input
 # tries the same grid on the smallest training set, and keeps what does best on dev. The test set chooses nothing.
 
 # %%
@@ -373,7 +373,8 @@ show_mistakes(np.abs(test.lengths - 14).argmin())
 # %% [markdown]
 # ## The paper's claim
 #
-# It is *replicated* if the map as published has at least half of the published mean lead, and *in part* if it has less.
+# It is *replicated* if the map as published has at least half of the published mean lead, *in part* if it has a smaller lead,
+# and *not replicated* if it trails.
 # It is *inconclusive* if the interval holds zero, or if the run has none of the paper's sizes. Nor does a deficit decide
 # anything if it is smaller than what the map made up in the last third of training.
 
