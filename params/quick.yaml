@@ -1,4 +1,4 @@
-# The first run takes about 11 minutes on two CPU cores, and downloads 1.7 GB of models once.
+# The first run takes about 9 minutes on two CPU cores, and downloads 1.7 GB of models once.
 profile: quick
 settings:
   # The definitions and the three published VAEs: notebooks 01 to 05. Change these first.
