@@ -85,7 +85,9 @@ def test_a_wide_cell_is_scored_again_from_its_codes_with_no_model(tmp_path, monk
     assert not holds_codes(folder.parent, training_key(own, cell))
 
 
-def test_cells_of_the_first_release_open_less_the_metrics_since_corrected(tmp_path):
+def test_cells_of_the_first_release_open_less_the_metrics_since_corrected(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # away from the checkout, whose current cell would be borrowed
+    monkeypatch.setattr("unbraid.runner.sweep.CHECKOUT", None)
     name, changes = "wordnet-cvae-z128-wide-seed0", {"sweep.train": False, "sweep.more_corpora": []}
     shutil.copytree(Path(__file__).parent / "fixtures/released/cells", tmp_path / "cells")
     run = Run("05_metrics", "laptop", changes | {"sweep.cells": [name]}, tmp_path)
