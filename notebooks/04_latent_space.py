@@ -304,7 +304,7 @@ say(f"This is the mean purity of {len(test):,} test definitions, with 95% interv
 #
 # It is *replicated* if both models that are handed the roles, as the paper's account of training has it, are purer than
 # the plain VAE by more than their intervals, and *in part* if one is. The answer at the top also says whether either
-# keeps half of its lead on words alone.
+# keeps half of its lead on words alone, or any clear lead at all.
 
 
 # %%
@@ -313,7 +313,7 @@ def above(ours, theirs):
     return int(ours["low"] > theirs["high"]) - int(ours["high"] < theirs["low"])
 
 
-def verdict(signs, leads, leads_on_words):
+def verdict(signs, leads, leads_on_words, signs_on_words):
     if max(signs) < 0:
         return "not replicated", "Supervised codes cluster by their roles less than plain ones do."
     if max(signs) == 0:
@@ -321,7 +321,8 @@ def verdict(signs, leads, leads_on_words):
     which = "Supervised" if min(signs) > 0 else "Some supervised"
     each = zip(signs, leads, leads_on_words, strict=True)
     kept = any(sign > 0 and on_words >= lead / 2 for sign, lead, on_words in each)
-    how = "even from words alone" if kept else "but mostly when the encoder is handed those roles"
+    how = "mostly" if max(signs_on_words) > 0 else "only"
+    how = "even from words alone" if kept else f"but {how} when the encoder is handed those roles"
     judged = "replicated" if min(signs) > 0 else "in part"
     return judged, f"{which} codes cluster by their roles, {how}."
 
@@ -331,8 +332,8 @@ by = {control: own.set_index("name") for control, own in style.named(purity).gro
 own, words, ceiling = by["none"], by["roles_withheld"], by["role_counts"].iloc[0]
 pure, alone, fresh = own["value"], words["value"], by["untrained"]["value"]
 fed = ["dsr_vae", "cvae"]
-signs = [above(own.loc[name], own.loc["vae"]) for name in fed]
-judged, headline = verdict(signs, pure[fed] - pure["vae"], alone[fed] - pure["vae"])
+signs, on_words = ([above(rows.loc[name], own.loc["vae"]) for name in fed] for rows in (own, words))
+judged, headline = verdict(signs, pure[fed] - pure["vae"], alone[fed] - pure["vae"], on_words)
 claim = Claim(
     source="Carvalho et al.",
     claim="Supervised codes cluster by their roles",
@@ -356,7 +357,8 @@ run.finding(
     f"Of a definition's nearest neighbours, {pure['vae']:.0%} have its pattern of roles in the plain "
     f"VAE, {pure['dsr_vae']:.0%} in the label-fed VAE and {pure['cvae']:.0%} in the conditional VAE; "
     f"chance is {chance:.0%}.",
-    f"On words alone, those two get {alone['dsr_vae']:.0%} and {alone['cvae']:.0%}.",
+    f"On words alone, those two get {alone['dsr_vae']:.0%} and {alone['cvae']:.0%}; with the roles "
+    f"and no training, {fresh['dsr_vae']:.0%} and {fresh['cvae']:.0%}.",
     f"Counting the roles, with no model, gives {ceiling['value']:.0%}, a ceiling that {passed}.",
     bars={
         "Same pattern nearby, when given the roles": pd.concat([own.loc[fed], by["role_counts"]]),

@@ -392,16 +392,17 @@ stated = {
     "supervision": (
         "Role labels improve disentanglement",
         f"z_diff {min(theirs):+.2f} to {max(theirs):+.2f}",
+        "z_diff",
     ),
-    "factors": ("Roles are meaningful generative factors", "scores with no floor"),
-    "groupings": ("Groupings by syntax do better than those by meaning", "a bar chart"),
-    "exception": ("In modularity, groupings by meaning do better", "a bar chart"),
-    "size": ("Small codes are less disentangled", "a bar chart"),
+    "factors": ("Roles are meaningful generative factors", "scores with no floor", "z_diff"),
+    "groupings": ("Groupings by syntax do better than those by meaning", "a bar chart", "z_diff"),
+    "exception": ("In modularity, groupings by meaning do better", "a bar chart", "modularity"),
+    "size": ("Small codes are less disentangled", "a bar chart", "z_diff"),
 }
 
 # %%
 claims = []
-for key, (claim, said) in stated.items():
+for key, (claim, said, main_metric) in stated.items():
     rows = contrasts[contrasts["claim"] == key]
     found = [
         f"{metric} " + " to ".join(dict.fromkeys(f"{v:+z.2f}" for v in (min(gains), max(gains))))
@@ -411,9 +412,7 @@ for key, (claim, said) in stated.items():
         "published": said,
         "found": "; ".join(reversed(found)) or "no such cells",
         "verdict": replicates(rows) if sound else "inconclusive",
-        "value": rows["value"][
-            rows["metric"] == ("modularity" if key == "exception" else "z_diff")
-        ].mean(),
+        "value": rows["value"][rows["metric"] == main_metric].mean(),
     }
     claims.append(Claim(source="Carvalho et al.", claim=claim, **described))
 show_table(pd.DataFrame(map(dict, claims)).drop(columns=["source", "value"]), index=False)

@@ -322,7 +322,7 @@ def verdict(wins, largest_gain, published_gain):
 
 
 def claim(metric, sign, statement):
-    """`sign` is 1 if more is better. Gives the claim, and the gaps of the VAEs that win."""
+    """`sign` is 1 if more is better."""
     rows, here = gaps[gaps["metric"] == metric], ours.loc[main, metric]
     ends, paper = sign * rows[["low", "high"]], published.loc["wordnet", metric]
     theirs, wins = rows["model"].isin(vaes), ends.min(axis=1) > 0
@@ -336,14 +336,14 @@ def claim(metric, sign, statement):
         found=f"{found} on {called[main]}; over all corpora, {sum(wins[theirs])} wins of {sum(theirs)}",
         verdict=verdict(wins[theirs], largest, min(sign * (paper[vaes] / paper["lstm"] - 1))),
         value=here[vaes].mean() - here["lstm"],
-    ), rows[theirs & wins]
+    )
 
 
 # %%
 called = {"wordnet": "WordNet", "wiktionary": "Wiktionary", "wikipedia": "Wikipedia"}
 called |= {"own": "your glossary", "lstm": "LSTM", "vae": "plain VAE", "dsr_vae": "label-fed VAE"}
-lower, _ = claim("perplexity", -1, "The VAEs have a lower perplexity than the LSTM")
-higher, won = claim("bleu_sentence", 1, "The VAEs have a higher BLEU than the LSTM")
+lower = claim("perplexity", -1, "The VAEs have a lower perplexity than the LSTM")
+higher = claim("bleu_sentence", 1, "The VAEs have a higher BLEU than the LSTM")
 show_table(pd.DataFrame(map(dict, [lower, higher])).drop(columns=["source", "value"]), index=False)
 
 # %% [markdown]
@@ -397,24 +397,28 @@ drawn = pd.Series(words).sample(min(3, len(words)), random_state=seed)
 show_definitions(*sorted(RESERVED_HEADWORDS), *drawn)
 
 # %% [markdown]
-# The answer at the top has the two verdicts, with the first corpus's numbers. Read each with its control. A VAE that ties
-# on perplexity with a KL near zero has given up its code, and is the LSTM again. And this BLEU favours short texts,
-# so set a win beside the winner's length, its chrF, and its *prior* row, which draws the code at random.
+# The answer at the top has the two verdicts, with the first corpus's numbers. Each stands beside its control. A VAE
+# whose KL is under a tenth of a nat counts as having stopped using its code. And since this BLEU favours short texts, a
+# win comes with the winner's length, and with its *prior* row, which draws the code at random.
 
 # %%
 does = {"replicated": "beat", "in part": "sometimes beat", "not replicated": "do not beat"}
 does["inconclusive"] = "are not shown to beat"
 cost = wide(likelihood).loc[main]
-bleu, strict = ours.loc[main, "bleu_sentence"], ours.loc[main, "bleu_corpus"]
-where = {m: f"on {listed(rows['corpus'].map(called))}" for m, rows in won.groupby("model")}
+bleu, length = ours.loc[main, "bleu_sentence"], ours.loc[main, "length"]
+ahead = gaps.query("metric == 'bleu_sentence' and low > 0")
+where = {m: f"on {listed(rows['corpus'].map(called))}" for m, rows in ahead.groupby("model")}
+by_prior = [f"the {called[m]} wins {where[p]}" for m in vaes if (p := f"{m} (prior)") in where]
 bound, free = cost.loc[vaes, ["perplexity", "reconstruction"]].map("{:.1f}".format).apply(listed)
 sentences = [
     f"On {called[main]} the LSTM's perplexity is {cost.perplexity['lstm']:.1f}, and theirs at most {bound}, or {free} "
-    f"if their codes come free. Trained for the bound, one gets {cost.perplexity['vae (weight 1)']:.1f}.",
-    f"On BLEU the label-fed VAE wins {where.get('dsr_vae', 'nowhere')}, the plain VAE {where.get('vae', 'nowhere')}.",
-    f"On {called[main]} they get {bleu['dsr_vae']:.1f} and {bleu['vae']:.1f} against {bleu['lstm']:.1f}, "
-    f"where a constant definition gets {bleu['constant']:.1f} and the nearest word's {bleu['nearest_neighbour']:.1f}. "
-    f"By corpus BLEU, the former gets {strict['dsr_vae']:.1f} against {strict['lstm']:.1f}.",
+    f"if their codes come free. Trained for the bound, one gets {cost.perplexity['vae (weight 1)']:.1f}"
+    + (", but has stopped using its code." if cost.kl["vae (weight 1)"] < 0.1 else "."),
+    f"On BLEU the label-fed VAE wins {where.get('dsr_vae', 'nowhere')}, the plain VAE {where.get('vae', 'nowhere')}; "
+    f"with codes drawn from the prior, {listed(by_prior) if by_prior else 'neither wins'}.",
+    f"On {called[main]} they get {bleu['dsr_vae']:.1f} and {bleu['vae']:.1f} against {bleu['lstm']:.1f}, writing "
+    f"{length['dsr_vae']:.1f} and {length['vae']:.1f} words to its {length['lstm']:.1f}. A constant definition "
+    f"gets {bleu['constant']:.1f}, and the nearest word's {bleu['nearest_neighbour']:.1f}.",
 ]
 for name, own in ours["bleu_sentence"].groupby(level=0):
     if name != main and own[name, "constant"] > own[name][vaes].max():

@@ -320,8 +320,8 @@ show_table(leads.rename(columns={"value": "lead"}), digits=1)
 looks = pd.Series(
     {(name, size): found[name, size, 0]["dev"] for name, size in product(inputs, sizes)}
 )
-checks = {"dev_las": looks.map(max), "late_gain": looks.map(lambda las: max(las) - max(las[:2]))}
-late = checks["late_gain"].unstack().loc[inputs]
+late_gain = looks.map(lambda las: max(las) - max(las[:2]))
+late = late_gain.unstack().loc[inputs]
 late.loc["made up"] = [late[size]["as_published"] - late[size][strongest[size]] for size in sizes]
 late["mean"] = late[shared or sizes].mean(axis=1)
 show_table(late, digits=1)
@@ -337,8 +337,8 @@ narrow["layers"], small = min(1, shape.layers), {}
 for name, size in product(matrices, ends):
     pick = picks.get(name, picks["as_published"])
     small[name, size] = max(outcome(name, size, pick, steps=2 * steps(size), **narrow)["dev"])
-checks["narrow_dev_las"] = pd.Series(small)
-checks = pd.DataFrame(checks).rename_axis(["model", "train_size"])
+columns = {"dev_las": looks.map(max), "late_gain": late_gain, "narrow_dev_las": pd.Series(small)}
+checks = pd.DataFrame(columns).rename_axis(["model", "train_size"])
 on_dev = checks.sub(checks.loc[rivals].groupby("train_size").max(), level="train_size")
 checks = checks.assign(dev_lead=on_dev["dev_las"], narrow_dev_lead=on_dev["narrow_dev_las"])
 at_ends = checks.loc[list(small)].drop(columns="late_gain")

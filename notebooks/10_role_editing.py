@@ -471,11 +471,16 @@ def verdict(role_vae, published):
 # %%
 clean = tested.query("metric == 'clean'").set_index("model", drop=False)
 share, best = clean["value"], clean["value"][list(rivals)].idxmax()
+made = shares["made"].mean()
+unedited = shown.xs(corpus.name, level="corpus")["given_back"]
 sentences = [
     f"Swapping one block of the role VAE's code brings in another definition's role, and keeps the "
     f"rest, in {share['role_vae']:.0%} of pairs. Pasting the words that its own tagger marks does so in "
-    f"{share['splice']:.0%}. The published VAEs reach {share[best]:.0%}, with "
-    f"{rivals[best].latent_size:,} dimensions to its {ours.latent_size:,}."
+    f"{share['splice']:.0%}. `swap`, which mends the grammar or declines, makes {made:.0%} of the "
+    f"edits, and passes this test in {share['swap']:.0%} of pairs.",
+    f"The published VAEs reach {share[best]:.0%}, with {rivals[best].latent_size:,} dimensions to the role "
+    f"VAE's {ours.latent_size:,}. They give back at most {unedited.drop(NAMES['role_vae']).max():.0%} of unedited "
+    f"texts, and it gives back {unedited[NAMES['role_vae']]:.0%}.",
 ]
 for rows in filled:
     found = rows.set_index(["metric", "model"])["value"]

@@ -296,7 +296,8 @@ def verdict(depths, meaning_is_lower, raised, reordered):
     if not any(raised):
         return f"Syntax peaks {where}; a map adds no clear gain."
     level = "raises the scores" if all(raised) else "raises some encoders' scores"
-    order = "and improves the layers' order" + ("" if all(reordered) else " in some")
+    few = "" if all(reordered) else f" in {sum(reordered)} of {len(reordered)} runs"
+    order = f"and improves the layers' order{few}"
     order = order if any(reordered) else "but does not improve the layers' order"
     return f"Syntax peaks {where}; a map {level}, {order}."
 

@@ -45,9 +45,10 @@ def test_paths_start_from_a_string_or_a_list(notebook):
 def test_the_verdict_on_clusters_follows_the_numbers(notebook):
     verdict, leads = notebook["verdict"], [0.2, 0.3]
     signs = [(1, 1), (0, 1), (0, -1), (-1, -1)]
-    judged = [verdict(each, leads, [0, 0])[0] for each in signs]
+    judged = [verdict(each, leads, [0, 0], (0, 0))[0] for each in signs]
     assert judged == ["replicated", "in part", "inconclusive", "not replicated"]
-    assert "even from words alone" in verdict((1, 1), leads, [0, 0.2])[1]
-    assert "when the encoder is handed" in verdict((0, 1), leads, [0.2, 0.1])[1]
+    assert "even from words alone" in verdict((1, 1), leads, [0, 0.2], (0, 1))[1]
+    assert "mostly when the encoder" in verdict((0, 1), leads, [0.2, 0.1], (1, 1))[1]
+    assert "only when the encoder" in verdict((1, 1), leads, [0.004, -0.01], (0, -1))[1]
     (claim,) = notebook.finding.claims
     assert claim.verdict == "replicated" and "neither clearly passes" in notebook.finding.text

@@ -77,7 +77,7 @@ def test_a_claim_reads_the_intervals_in_its_own_direction(
     gaps = pd.DataFrame([published, published, tight], columns=["low", "high"])
     gaps = gaps.assign(model=["vae", "dsr_vae", "vae (weight 1)"], corpus="wordnet", metric=metric)
     monkeypatch.setitem(notebook, "gaps", gaps)
-    assert notebook["claim"](metric, sign, "")[0].verdict == expected
+    assert notebook["claim"](metric, sign, "").verdict == expected
 
 
 def test_the_models_are_saved_where_the_docs_say(notebook):

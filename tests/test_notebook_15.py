@@ -29,7 +29,7 @@ def test_the_verdict_on_layers_follows_the_numbers(notebook):
         (([0.5, 0.7], yes, yes, no), "but does not improve the layers' order."),
         (([0.1, 0.9], some, some, some), "different depths, and meaning sometimes lower down"),
         (([1, 1], no, some, some), "upper layers; a map raises some encoders' scores, and"),
-        (([1, 1], no, some, some), "improves the layers' order in some."),
+        (([1, 1], no, some, some), "improves the layers' order in 1 of 2 runs."),
         (([0, 0], [], yes, yes), "lower layers; a map raises the scores, and improves"),
         (([0, 0], [], no, yes), "a map adds no clear gain."),
     ]:
