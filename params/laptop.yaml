@@ -36,7 +36,7 @@ settings:
 
   # Definition modelling: notebooks 06 and 12.
   modelling:
-    corpora: [wiktionary]
+    corpora: [wiktionary, wikipedia]
     train_size: 60000
     other_train_size: 15000
     valid_words: 200
@@ -46,7 +46,7 @@ settings:
     training: {epochs: 3, learning_rate: 0.005, cooldown: 0.5, clip_norm: 20}
     pretraining: {source: wikipedia_articles, sentences: 30000, training: {epochs: 1, learning_rate: 0.005}}
     flan:
-      train_size: 320
+      train_size: 14000
       test_words: 250
       model: {hints: 1, dropout: 0}
       training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50}
@@ -65,7 +65,6 @@ settings:
       draws: 8
       training: {epochs: 4, learning_rate: 0.00015, cooldown: 0.5, patience: 2}
   parsing:
-    subsets: 1
     our_maps: []
     test_sample: 1000
     min_epochs: 12
@@ -79,7 +78,6 @@ settings:
   layers:
     encoders: [google-bert/bert-base-uncased, FacebookAI/roberta-base, openai-community/gpt2]
     languages: [German, Finnish]
-    without_twin: [FacebookAI/roberta-base, openai-community/gpt2]
     other_sentences: 400
     pairs: 600
 
@@ -97,6 +95,3 @@ settings:
     tagging: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}
     training: {epochs: 3, learning_rate: 0.006, cooldown: 0.6, clip_norm: 20}
     edits: 100
-
-  # Meaning: notebook 14. Encoding the pairs is nearly all of its time.
-  meaning: {count: 5000}

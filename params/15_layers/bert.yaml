@@ -4,4 +4,3 @@ settings:
   layers:
     encoders: [google-bert/bert-base-uncased]
     languages: []
-    without_twin: []

@@ -4,4 +4,3 @@ settings:
   layers:
     encoders: [openai-community/gpt2]
     languages: []
-    without_twin: []

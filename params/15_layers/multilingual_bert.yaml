@@ -5,4 +5,3 @@ settings:
     encoders: [google-bert/bert-base-multilingual-cased]
     multilingual: google-bert/bert-base-multilingual-cased
     languages: [German, Finnish]
-    without_twin: []

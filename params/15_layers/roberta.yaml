@@ -4,4 +4,3 @@ settings:
   layers:
     encoders: [FacebookAI/roberta-base]
     languages: []
-    without_twin: []
