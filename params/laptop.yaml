@@ -50,7 +50,7 @@ settings:
       test_words: 250
       model: {hints: 1, dropout: 0}
       training: {epochs: 1, batch_size: 16, learning_rate: 0.0006, cooldown: 0.6, clip_norm: 50}
-  defining: {test_words: 240, greedy_words: 60, held_out: 48, shaped_words: 4, ambiguous_words: 12}
+  defining: {test_words: 240, greedy_words: 60, shaped_words: 4}
 
   # Syntax: notebooks 07 to 09.
   syntax:

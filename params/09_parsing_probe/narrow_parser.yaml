@@ -1,5 +1,5 @@
-# Does the lead hold over several draws of the training trees?
-# Gives the curves of all six inputs for a parser of 1 x 96, with three draws and a wider grid.
+# Does the order of the inputs hold for a smaller parser?
+# Gives the curves of all six inputs for a parser of 1 x 96, with a wider grid of rates and dropouts.
 settings:
   parsing:
     subsets: 3
