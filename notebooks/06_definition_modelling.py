@@ -420,9 +420,9 @@ sentences = [
     f"{length['dsr_vae']:.1f} and {length['vae']:.1f} words to its {length['lstm']:.1f}. A constant definition "
     f"gets {bleu['constant']:.1f}, and the nearest word's {bleu['nearest_neighbour']:.1f}.",
 ]
-for name, own in ours["bleu_sentence"].groupby(level=0):
-    if name != main and own[name, "constant"] > own[name][vaes].max():
-        sentences.append(f"On {called[name]} a constant definition beats both.")
+others = ours["bleu_sentence"].unstack().loc[list(pairs)].drop(main)
+if beaten := list(others.index[others["constant"] > others[vaes].max(axis=1)]):
+    sentences.append(f"On {listed(map(called.get, beaten))} a constant scores above both.")
 
 # %%
 rows = results[results["corpus"] == main].set_index(["metric", "model"], drop=False).sort_index()
