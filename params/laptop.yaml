@@ -1,4 +1,5 @@
 # The committed results: narrower layers and fewer epochs than published, for two CPU cores.
+# With the committed cells and an empty store, the notebooks take about five hours of one core, and 6 GB of memory.
 profile: laptop
 settings:
   # The definitions and the three published VAEs: notebooks 01 to 05. Change these first.
